@@ -1,0 +1,1 @@
+"""Durations, status codes, settings and the rule. Standard library only."""

@@ -1,0 +1,41 @@
+"""Checks on arguments. Each error names the field, the value and what is allowed."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def whole_number(field: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{field} must be a whole number, not {brief(value)}.")
+    number = int(value)
+    if not low <= number <= high:
+        raise ValueError(f"{field} is {brief(number)}. It must be from {low:,} to {high:,}.")
+    return number
+
+
+def real_number(field: str, value: object, low: float, high: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{field} must be a number, not {brief(value)}.")
+    # Compared before conversion, because float() overflows on a huge int.
+    if value < low or not value <= min(high, 1e308):
+        allowed = f"from {low:g} to {high:g}" if high < math.inf else f"finite and at least {low:g}"
+        raise ValueError(f"{field} is {brief(value)}. It must be {allowed}.")
+    return float(value)
+
+
+def one_of(field: str, value: object, choices: Collection[str]) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f"{field} is {brief(value)}. It must be one of: {', '.join(choices)}.")
+
+
+def instance(field: str, value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{field} must be a {kind.__name__}, not {brief(value)}.")
+    return value
