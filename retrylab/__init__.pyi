@@ -1,0 +1,10 @@
+from .core.codes import Code as Code
+from .core.settings import RetrySettings as RetrySettings
+from .rpc.bounds import bounds as bounds
+from .rpc.guide import guide as guide
+from .rpc.sampling import sample as sample
+from .rpc.servers import flaky as flaky
+from .rpc.servers import hang as hang
+from .rpc.servers import reply as reply
+from .rpc.timeline import timeline as timeline
+from .rpc.trace import Trace as Trace

@@ -1,0 +1,1 @@
+"""One client and its calls: timelines, sampling and bounds."""
