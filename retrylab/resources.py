@@ -7,3 +7,6 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 NOTEBOOKS = _ROOT / "notebooks"
 DATA = _ROOT / "data"
+
+# Set in the kernel while a notebook is recorded: explorers then leave a picture, not a widget.
+RECORDING = "RETRYLAB_RECORDING"

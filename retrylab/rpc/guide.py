@@ -101,7 +101,10 @@ def examples() -> dict[str, Example]:
 def _table(rows: Rows, delay_not_waited: int | None) -> "pd.DataFrame":
     import pandas as pd
 
-    cells = {str(number): [in_ms(ms) for ms in times] for number, *times in rows}
+    cells = {
+        str(number): [in_ms(timeout) if timeout else "none", *map(in_ms, times)]
+        for number, timeout, *times in rows
+    }
     if delay_not_waited is not None:
         cells[f"{len(rows) + 1} (not made)"] = ["-", in_ms(delay_not_waited), "-", "-"]
     columns = pd.Index(_COLUMNS, name="Attempt")

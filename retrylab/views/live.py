@@ -1,0 +1,54 @@
+"""A chart that stays on the page and is sent only new rows. It needs no network."""
+
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import anywidget
+import ipywidgets
+import platformdirs
+import traitlets
+import vl_convert
+
+from ..core.files import write_whole
+from .figure import Figure
+
+_HERE = Path(__file__).parent
+
+
+class _Vega(anywidget.AnyWidget):
+    """Carries Vega to the browser, once for each kernel. It is never shown."""
+
+    _esm = "export default {}"
+    source = traitlets.Unicode().tag(sync=True)
+
+
+@cache
+def _vega() -> _Vega:
+    # Bundling takes over a second, so the result is kept for the next kernel.
+    kept = platformdirs.user_cache_path("retrylab") / f"vega-{version('vl-convert-python')}.js"
+    if kept.is_file():
+        return _Vega(source=kept.read_text(encoding="utf-8"))
+    source = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with suppress(OSError):  # a read-only home folder only costs that second
+        write_whole(kept, source)
+    return _Vega(source=source)
+
+
+class LiveChart(anywidget.AnyWidget):
+    _esm = (_HERE / "live.js").read_text(encoding="utf-8")
+    _css = (_HERE / "live.css").read_text(encoding="utf-8")
+    vega = traitlets.Instance(_Vega).tag(sync=True, **ipywidgets.widget_serialization)
+    spec = traitlets.Dict().tag(sync=True)
+    # One trait, so that a slider move is one message and words never lag the chart.
+    frame = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__(vega=_vega(), spec=figure.spec())
+
+    def show(self, figure: Figure) -> None:
+        self.frame = {"words": figure.summary, "rows": figure.rows}
+
+    def show_problem(self, message: str) -> None:
+        self.frame = {"words": message, "rows": None}

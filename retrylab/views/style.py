@@ -1,0 +1,63 @@
+"""One look for every chart. Colours are Okabe and Ito's, which colour-blind readers tell apart."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import altair as alt
+
+SUCCESS = "#009E73"
+ERROR = "#E69F00"
+TIMEOUT = "#D55E00"
+WAIT = "#56B4E9"
+LOAD = "#0072B2"
+MUTED = "#909090"
+INK = "currentColor"  # the notebook theme's text colour, and black in a picture
+
+WIDTH = 800  # of the whole figure, margins included
+HEIGHT = 210  # of the plot
+
+# The guide counts in milliseconds, so axes do too until the numbers grow long.
+_TIME_LABEL = (
+    "datum.value == 0 ? '0' : {end} <= 20000 ? format(datum.value, ',') + ' ms' : "
+    "{end} <= 1200000 ? format(datum.value / 1000, ',') + ' s' : "
+    "format(datum.value / 60000, ',.3~r') + ' min'"
+)
+_TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 13, "titleFontSize": 13}
+_CONFIG = {
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "background": "transparent",
+    "aria": False,  # the figure as a whole has a text alternative
+    "view": {"stroke": None},
+    "text": {"color": INK, "fontSize": 13},
+    "rule": {"color": INK},
+    "axis": _TEXT
+    | {"gridColor": MUTED, "gridOpacity": 0.25, "titleFontWeight": "normal", "titlePadding": 8},
+    "legend": _TEXT
+    | {"orient": "bottom", "title": None, "offset": 12, "labelLimit": 300, "columnPadding": 16},
+    "title": {"anchor": "start", "fontSize": 16, "subtitleFontSize": 13, "offset": 26},
+}
+
+
+def rows(name: str) -> alt.Chart:
+    """A layer whose rows arrive later, under this name."""
+    return alt.Chart(alt.NamedData(name))
+
+
+def time_axis(title: str, scale: str = "x", ticks: int = 6) -> alt.Axis:
+    label = _TIME_LABEL.format(end=f"domain('{scale}')[1]")
+    return alt.Axis(title=title, labelExpr=label, tickCount=ticks, tickMinStep=1)
+
+
+def colours(meanings: Mapping[str, str]) -> alt.Scale:
+    return alt.Scale(domain=list(meanings), range=list(meanings.values()))
+
+
+def finish(chart: alt.TopLevelMixin, **margins: int) -> dict[str, Any]:
+    """The Vega-Lite spec. Its size is fixed, so that nothing jumps while a slider moves."""
+    padding = {"left": 80, "right": 30, "top": 24, "bottom": 78} | margins
+    spec = chart.to_dict(validate=False)  # slow; the tests validate every spec
+    if "layer" in spec:
+        spec |= {"width": WIDTH - padding["left"] - padding["right"], "height": HEIGHT}
+    else:  # Vega gives side-by-side panels no width of their own, so the margin makes the room
+        padding["right"] = WIDTH - padding["left"]
+    return spec | {"config": _CONFIG, "padding": padding, "autosize": {"type": "none"}}
