@@ -1,5 +1,7 @@
 from .core.codes import Code as Code
 from .core.settings import RetrySettings as RetrySettings
+from .course.checking import check as check
+from .course.checking import solution as solution
 from .rpc.bounds import bounds as bounds
 from .rpc.guide import guide as guide
 from .rpc.sampling import sample as sample
@@ -8,3 +10,5 @@ from .rpc.servers import hang as hang
 from .rpc.servers import reply as reply
 from .rpc.timeline import timeline as timeline
 from .rpc.trace import Trace as Trace
+from .views.show import chart as chart
+from .views.show import explore as explore

@@ -1,0 +1,86 @@
+"""The `retrylab` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .course.workspace import FIRST_LESSON, copy_lessons
+
+# JupyterLab's token and its loopback address are left as they are.
+_LAB_OPTIONS = [
+    f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
+    # Each of these would reach for the internet, which a classroom may lack.
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+    "--allow-root",  # in a container there is often no other user
+]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(_mark_jupyter_options(sys.argv[1:] if argv is None else argv))
+    try:
+        return int(arguments.run(arguments))
+    except (OSError, ValueError) as error:
+        print(f"retrylab: {error}", file=sys.stderr)
+        return 2
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("retrylab", description="A JupyterLab course on retries.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    lab = commands.add_parser(
+        "lab",
+        help="open the course in JupyterLab",
+        description="Copy missing lessons into FOLDER, and open the first in JupyterLab.",
+        epilog="Options after FOLDER go to JupyterLab, for example --port 8899 --no-browser.",
+    )
+    lab.add_argument(
+        "folder", nargs="?", type=Path, default="retrylab-course", help="default: %(default)s"
+    )
+    lab.add_argument("--jupyter", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
+    lab.set_defaults(run=_lab)
+
+    record = commands.add_parser("record", help="run notebooks and store their outputs in them")
+    record.add_argument("paths", nargs="+", type=Path, help="notebooks, or folders of them")
+    record.set_defaults(run=_record)
+    return parser
+
+
+def _mark_jupyter_options(argv: Sequence[str]) -> list[str]:
+    """Otherwise the 8899 of `lab --port 8899` would be taken for the folder."""
+    options = [i for i, word in enumerate(argv) if word.startswith("-")]
+    if not options or argv[0] != "lab" or argv[options[0]] in ("-h", "--help"):
+        return list(argv)
+    return [*argv[: options[0]], "--jupyter", *argv[options[0] :]]
+
+
+def _lab(arguments: argparse.Namespace) -> int:
+    from jupyterlab.labapp import LabApp
+
+    folder = arguments.folder.resolve()
+    copy_lessons(folder)
+    print(f"Your copy of the lessons is in {folder}", flush=True)
+    options = [f"--ServerApp.root_dir={folder}", *_LAB_OPTIONS, *arguments.jupyter]
+    LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
+    return 0
+
+
+def _record(arguments: argparse.Namespace) -> int:
+    from nbclient.exceptions import CellExecutionError
+
+    from .course.recording import record
+
+    for path in arguments.paths:
+        notebooks = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
+        if not notebooks:
+            raise ValueError(f"{path} holds no notebooks.")
+        for notebook in notebooks:
+            try:
+                record(notebook)
+            except CellExecutionError as error:
+                raise ValueError(f"{notebook} is unchanged, as a cell failed.\n{error}") from error
+            print(f"Recorded {notebook}", flush=True)
+    return 0

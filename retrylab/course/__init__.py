@@ -1,0 +1,1 @@
+"""What runs the course: exercise checks, and copying and recording the lessons."""

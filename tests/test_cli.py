@@ -1,0 +1,58 @@
+import nbformat
+import pytest
+from jupyterlab.labapp import LabApp
+from nbformat.v4 import new_code_cell, new_notebook
+
+from retrylab.cli import main
+from tests.support import LESSONS
+
+
+@pytest.fixture
+def launched(monkeypatch, tmp_path):
+    options = []
+    monkeypatch.setattr(LabApp, "launch_instance", options.extend)
+    monkeypatch.chdir(tmp_path)
+    return options
+
+
+def test_lab_adds_missing_lessons_and_keeps_the_learners_work(launched, tmp_path):
+    folder = tmp_path / "retrylab-course"
+    assert main(["lab"]) == 0
+    (folder / LESSONS[0].name).write_text("my work")
+    (folder / LESSONS[1].name).unlink()
+    assert main(["lab"]) == 0
+    assert (folder / LESSONS[0].name).read_text() == "my work"
+    assert (folder / LESSONS[1].name).read_bytes() == LESSONS[1].read_bytes()
+
+
+def test_lab_hands_its_options_to_jupyterlab(launched, tmp_path):
+    assert main(["lab", "--port", "8899"]) == 0
+    assert launched[-2:] == ["--port", "8899"]
+    assert [path.name for path in tmp_path.iterdir()] == ["retrylab-course"]
+
+
+def test_lab_on_a_file_says_so(launched, tmp_path, capsys):
+    (tmp_path / "taken").touch()
+    assert main(["lab", "taken"]) == 2
+    assert "taken" in capsys.readouterr().err
+
+
+def notebook_with(folder, *sources):
+    path = folder / "mine.ipynb"
+    nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
+    return path
+
+
+def test_record_keeps_a_picture_in_place_of_a_widget(tmp_path):
+    path = notebook_with(tmp_path, "import retrylab as rl", "rl.explore(rl.RetrySettings())")
+    assert main(["record", str(tmp_path)]) == 0
+    [output] = nbformat.read(path, as_version=4).cells[1].outputs
+    assert set(output.data) == {"text/plain", "image/png"}
+
+
+def test_record_leaves_a_failing_notebook_alone(tmp_path, capsys):
+    path = notebook_with(tmp_path, "1 / 0")
+    before = path.read_bytes()
+    assert main(["record", str(path)]) == 2
+    assert "ZeroDivisionError" in capsys.readouterr().err
+    assert path.read_bytes() == before

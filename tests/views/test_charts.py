@@ -1,0 +1,61 @@
+import io
+import json
+
+import altair as alt
+import pytest
+from hypothesis import given
+from PIL import Image
+
+import retrylab as rl
+from retrylab.views.figure import Figure
+from tests.lessons import run_lesson
+from tests.support import FIVE_SECONDS, LESSONS, any_server, any_settings
+
+
+def test_every_spec_in_the_course_is_valid_vega_lite():
+    shown = [getattr(x, "figure", x) for path in LESSONS for x in run_lesson(path)[0]]
+    specs = {figure.spec for figure in shown if isinstance(figure, Figure)}
+    assert len(specs) >= 3
+    for spec in specs:
+        alt.Root.validate(spec())
+
+
+def test_the_timeline_draws_attempts_waits_the_clamp_and_the_retry_not_made():
+    rows = rl.chart(rl.timeline(rl.guide("total_4s").settings, rl.hang())).rows
+    assert [(span["kind"], span["x"], span["x2"]) for span in rows["spans"]] == [
+        ("no answer", 0, 500),
+        ("wait", 500, 700),
+        ("no answer", 700, 1700),
+        ("cut by the total", 4000, 4100),
+        ("wait", 1700, 2100),
+        ("no answer", 2100, 4000),
+        ("cut by the total", 4000, 4500),
+    ]
+    assert (rows["deadline"][0]["x"], rows["not_made"][0]["x"]) == (4000, 4500)
+
+
+def test_a_long_call_is_thinned_and_says_so():
+    figure = rl.chart(rl.timeline(rl.RetrySettings(max_attempts=5000), rl.reply(14, "1ms")))
+    assert len(figure.rows["spans"]) == 60
+    assert figure.summary.endswith("60 of the 5,000 attempts are drawn.")
+
+
+@given(any_settings(), any_server())
+def test_any_result_gives_rows_that_a_browser_can_read(settings, server):
+    for result in (settings, rl.timeline(settings, server), rl.sample(settings, server, n=20)):
+        rows = rl.chart(result).rows
+        assert json.loads(json.dumps(rows, allow_nan=False)) == rows
+
+
+def test_the_text_twin_changes_when_only_the_drawing_does():
+    first, second = (
+        rl.chart(rl.timeline(FIVE_SECONDS, rl.hang(), waits=waits))
+        for waits in (["10ms", "20ms", "5ms"], ["20ms", "10ms", "5ms"])
+    )
+    assert first.summary == second.summary
+    assert repr(first) != repr(second)
+
+
+@pytest.mark.parametrize("result", [FIVE_SECONDS, rl.sample(FIVE_SECONDS, rl.hang(), seed=1)])
+def test_pictures_have_the_page_width(result):
+    assert Image.open(io.BytesIO(rl.chart(result, "<b>A & B</b>").png())).width == 1600
