@@ -1,0 +1,1 @@
+"""Speed as ratios to fairly written peers, in one run: python -m benchmarks [NAME ...]"""
