@@ -6,6 +6,7 @@ patient = rl.RetrySettings(
     retry_delay_multiplier=2,
     max_retry_delay="10s",
     max_attempts=8,
+    jitter="none",
 )
 
 rl.check("outlast_the_outage", patient)

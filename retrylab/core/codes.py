@@ -91,6 +91,8 @@ def to_code(field: str, value: object) -> Code:
         return CODES[int(text)]
     if text.isdecimal() and 100 <= int(text) <= 599:
         advice = f"As an HTTP status it means {Code.from_http(int(text))}; write that."
+    elif "," in text:
+        advice = 'Give several codes as a set: {"UNAVAILABLE", "ABORTED"}.'
     elif close := get_close_matches(text, CODES, n=1):
         advice = f"Did you mean {close[0]}?"
     else:

@@ -80,6 +80,10 @@ class Calls:
     def latency_ms(self, percentile: float) -> Estimate:
         """The time within which this percentage of calls end, in success or failure."""
         share, n = real_number("percentile", percentile, 0, 100) / 100, len(self)
+        if 0 < percentile < 1:
+            raise ValueError(
+                f"percentile is {percentile}. It is out of 100: write {100 * percentile:g}."
+            )
         rank, margin = round(n * share, 6), _Z * math.sqrt(n * share * (1 - share))
         low, high = math.floor(rank - margin), math.ceil(rank + margin) + 1
         ranked = self._ranked

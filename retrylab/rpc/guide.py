@@ -59,6 +59,8 @@ class Example:
 
     def to_frame(self) -> "pd.DataFrame":
         """The table as the guide prints it."""
+        if not self.printed:
+            raise ValueError("The guide prints no table for this example.")
         return _table(self.printed, self.printed_delay_not_waited)
 
     def compare(self, trace: Trace) -> Comparison:

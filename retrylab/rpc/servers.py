@@ -59,6 +59,8 @@ def to_script(server: object) -> Script:
     if not script:
         raise ValueError("server is empty. Give it at least one answer, such as rl.hang().")
     for answer in script:
+        if answer in (reply, hang, flaky):
+            raise TypeError(f"server must be rl.{answer.__name__}(...), with its brackets.")
         if not isinstance(answer, Answer):
             raise TypeError(
                 "server must be rl.reply(...), rl.hang(), rl.flaky(...) or a list of them, "

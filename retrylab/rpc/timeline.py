@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from ..core.checks import instance, one_of
+from ..core.checks import instance
 from ..core.codes import CODES
 from ..core.durations import Duration, in_ms, to_ms
 from ..core.rule import (
@@ -32,7 +32,7 @@ def timeline(
     settings: RetrySettings,
     server: Server,
     *,
-    waits: str | Sequence[Duration] = "longest",
+    waits: str | list[Duration] | tuple[Duration, ...] = "longest",
     seed: int | None = None,
 ) -> Trace:
     """Every attempt of one call, and why the call stopped. No real time passes.
@@ -43,7 +43,10 @@ def timeline(
     """
     rule = instance("settings", settings, RetrySettings).rule
     script = to_script(server)
-    waits = tuple(waits) if isinstance(waits, list | tuple) else one_of("waits", waits, WAITS)
+    if isinstance(waits, list | tuple):
+        waits = tuple(waits)
+    elif instance("waits", waits, str) not in WAITS:
+        raise ValueError(f"waits is {waits!r}. Use {', '.join(WAITS)} or a list of durations.")
     jitter: Draw = lambda: 0.0 if waits == "shortest" else 1.0  # noqa: E731
     faults: Draw | None = None
     if seed is not None or waits == "random" or any(a.failure_rate is not None for a in script):

@@ -31,7 +31,9 @@ def spec() -> dict[str, Any]:
     counts = alt.Axis(title="Attempts made", tickMinStep=1, format="d", tickCount=8, grid=False)
     times = time_axis("Time until the call ended", scale="concat_1_x", ticks=4)
     panels = panel("attempts", counts, "Share of calls"), panel("elapsed_ms", times, None)
-    return finish(alt.hconcat(*panels, spacing=70, bounds="flush"), top=12)
+    return finish(
+        alt.hconcat(*panels, spacing=70, bounds="flush").resolve_scale(y="shared"), top=12
+    )
 
 
 def figure(calls: Calls) -> Figure:

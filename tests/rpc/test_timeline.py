@@ -134,9 +134,10 @@ def test_the_stated_size_is_played_and_more_is_refused():
     ("arguments", "error", "cause"),
     [
         ({"settings": {}}, TypeError, "settings must be a RetrySettings"),
-        ({"server": rl.hang}, TypeError, r"server must be rl\.reply"),
+        ({"server": rl.hang}, TypeError, "with its brackets"),
+        ({"server": "OK"}, TypeError, r"server must be rl\.reply"),
         ({"server": []}, ValueError, "server is empty"),
-        ({"waits": "long"}, ValueError, "longest, shortest, random"),
+        ({"waits": "long"}, ValueError, "longest, shortest, random or a list"),
         ({"waits": ["1ms", 5]}, ValueError, r"waits\[1\] is 5, with no unit"),
         ({"waits": ["1ms"]}, ValueError, "Add the wait before attempt 3"),
         ({"seed": -1}, ValueError, "seed is -1"),

@@ -3,6 +3,8 @@
 A judge takes the learner's answer. It returns what they have shown, or raises NotYet with a hint.
 """
 
+from collections.abc import Iterable
+from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
@@ -47,6 +49,8 @@ def call(function: Any, *arguments: object) -> Any:
 
 def expect(function: Any, arguments: tuple[object, ...], right: object, hint: str) -> None:
     result = call(function, *arguments)
+    if isinstance(result, Iterable) and not isinstance(result, str):
+        result = list(islice(result, 10_000))  # a tuple, an array or a generator will do
     wrong = f"{shown(function, *arguments)} gave {brief(result)}, but should give {brief(right)}."
     require(result == right, f"{wrong} {hint}")
 

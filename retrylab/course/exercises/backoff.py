@@ -35,12 +35,16 @@ def the_retry_that_never_came(answer: Any) -> str:
         trace = timeline(settings, [failure] * failures + [reply("OK", "10ms")])
         require(trace.code == "OK", f"{trace.stop_reason} Four failures take five attempts.")
     elapsed = timeline(settings, failure).elapsed_ms
-    require(elapsed <= 5000, f"A dead server holds the caller for {in_ms(elapsed)}. Allow less.")
+    require(
+        elapsed <= 5000,
+        f"A server that keeps failing holds the caller for {in_ms(elapsed)}. Allow less.",
+    )
     return "A bound does not only end retries. Without one, they never begin."
 
 
 def outlast_the_outage(answer: Any) -> str:
-    trace = timeline(as_settings(answer), reply("UNAVAILABLE", "10ms"))
+    require(as_settings(answer).jitter == "none", 'Keep jitter="none" until lesson 04.')
+    trace = timeline(answer, reply("UNAVAILABLE", "10ms"))
     attempts = trace.attempts
     require(len(attempts) > 1, trace.stop_reason)
     require(attempts[1].wait_ms <= 500, "A blip should cost little: lower the initial delay.")
@@ -51,4 +55,7 @@ def outlast_the_outage(answer: Any) -> str:
     longest, last = max(attempt.wait_ms for attempt in attempts), attempts[-1].start_ms
     require(longest <= 10_000, f"One wait lasts {in_ms(longest)}. Which setting holds waits down?")
     require(last >= 30_000, f"The last attempt starts at {in_ms(last)}, while the server is down.")
-    return f"{len(attempts)} attempts reach {in_ms(last)}. A steady 500 ms would need 60."
+    return (
+        f"{len(attempts)} attempts reach {in_ms(last)}; a steady 500 ms would need 60. "
+        "A real client's jitter halves the waits on average, so give it a 45 s total, not a count."
+    )

@@ -43,9 +43,10 @@ def answer_in_two_seconds(answer: Any) -> str:
         ([reply("OK", "500ms")], "A healthy answer takes 500 ms, so leave an attempt that long."),
         (
             [hang(), reply("OK", "500ms")],
-            "The first attempt must give up early enough for a second.",
+            "The first attempt must give up early enough to leave it 500 ms.",
         ),
     ]:
         trace = timeline(settings, script)
-        require(trace.code == "OK", f"{trace.stop_reason} {hint}")
+        made = len(script)
+        require(trace.code == "OK" and len(trace.attempts) == made, f"Attempt {made} fails. {hint}")
     return "The total keeps the promise, and the shorter RPC timeout leaves room to retry."

@@ -36,9 +36,9 @@ def write_next_timeout(answer: Any) -> str:
 
 def really_no_retry(answer: Any) -> str:
     settings = as_settings(answer)
-    for code in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
-        made = len(timeline(settings, reply(code, "120ms")).attempts)
-        require(made == 1, f"A quick {code} sends the payment {made} times. Timeouts do not count.")
+    for code in sorted(settings.retryable_codes, reverse=True):
+        made = bounds(settings, reply(code, "120ms")).most_attempts
+        require(made == 1, f"A quick {code} can send the payment {made} times. Stop the retries.")
     waited = timeline(settings, hang()).elapsed_ms
     require(
         waited == 5000,
@@ -58,7 +58,11 @@ def the_sixty_second_hang(answer: Any) -> str:
     )
     for hangs in (1, 2):
         trace = timeline(settings, [hang()] * hangs + [ok])
-        require(trace.code == "OK", f"{trace.stop_reason} A hang takes its whole RPC timeout.")
+        require(
+            trace.code == "OK",
+            f"After {'one hang' if hangs == 1 else 'two hangs'}, no attempt gets the 8 s that it "
+            "needs. A hang takes its whole RPC timeout out of the total.",
+        )
     return (
         "An RPC timeout above a healthy answer, and well below the total, lets a hang be retried."
     )
