@@ -1,7 +1,13 @@
 from .core.codes import Code as Code
+from .core.outage import Outage as Outage
 from .core.settings import RetrySettings as RetrySettings
 from .course.checking import check as check
 from .course.checking import solution as solution
+from .events.delivery import deliver as deliver
+from .events.event import Event as Event
+from .events.guards import discard_older_than as discard_older_than
+from .events.guards import discard_on as discard_on
+from .events.policy import EventPolicy as EventPolicy
 from .rpc.bounds import bounds as bounds
 from .rpc.guide import guide as guide
 from .rpc.sampling import sample as sample

@@ -15,6 +15,7 @@ from .core.checks import whole_number
 class Stream(IntEnum):
     JITTER = 0
     FAULTS = 1
+    ARRIVALS = 2
 
 
 def settle_seed(seed: int | None) -> int:

@@ -1,10 +1,10 @@
 """Checks on arguments. Each error names the field, the value and what is allowed."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
 from reprlib import repr as brief
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -39,3 +39,15 @@ def instance(field: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"{field} must be a {kind.__name__}, not {brief(value)}.")
     return value
+
+
+def exception_test(field: str, value: Any) -> Callable[[Exception], Any]:
+    """Accept exception classes as `except` does, or a function of the exception."""
+    classes = tuple(value) if isinstance(value, tuple | list | set) else (value,)
+    if classes and all(isinstance(c, type) and issubclass(c, BaseException) for c in classes):
+        return lambda error: isinstance(error, classes)
+    if callable(value) and not isinstance(value, type):
+        return cast(Callable[[Exception], Any], value)
+    raise TypeError(
+        f"{field} must be exception classes, or a function of the exception, not {brief(value)}."
+    )

@@ -15,13 +15,15 @@ LONGEST_MS = 36_500 * UNIT_MS["d"]  # keeps every sum of waits inside 64 bits
 _TEXT = re.compile(r"([+-]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30}))\s*(ms|s|min|h|d)?", re.I)
 
 
-def to_ms(field: str, value: object) -> int:
-    """Read the duration given for `field`."""
+def to_ms(field: str, value: object, low: int = 0, high: int = LONGEST_MS) -> int:
+    """Read the duration given for `field`, which must lie between `low` and `high` ms."""
     ms = _exact_ms(field, value)
     if ms < 0:
         problem = "It cannot be negative"
-    elif ms > LONGEST_MS:
-        problem = f"It can be at most {as_text(LONGEST_MS)}"
+    elif ms > high:
+        problem = f"It can be at most {as_text(high)}"
+    elif ms < low:
+        problem = f"It must be at least {as_text(low)}"
     elif ms.denominator != 1:
         problem = "It must be a whole number of milliseconds"
     else:
@@ -61,5 +63,7 @@ def roughly(ms: float) -> str:
     """For labels, in a unit that keeps the number short: 200 ms, 1.5 s, 10 min, 7 d."""
     if ms == math.inf:
         return "for ever"
-    unit = next((u for u, size in UNIT_MS.items() if ms >= (size if u == "s" else 2 * size)), "ms")
+    unit = next(
+        (u for u, size in UNIT_MS.items() if ms >= size * (1 if u in ("s", "h") else 2)), "ms"
+    )
     return f"{round(ms / UNIT_MS[unit], 2):,g} {unit}"

@@ -1,0 +1,1 @@
+"""Event retries: policies, delivery to real handlers, and guards for them."""

@@ -1,0 +1,72 @@
+"""When a failed event comes back: the client's backoff rule, plus Pub/Sub's push backoff."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..core.durations import to_ms
+from ..core.rule import NO_JITTER, Plan, first_attempt, grow, jittered_wait, next_attempt
+from ..core.settings import MOST_ATTEMPTS
+from .policy import EventPolicy
+
+_PUSH_SHORTEST, _PUSH_LONGEST = 100, 60_000
+
+
+class Schedule:
+    """The waits of one subscription or function. Push backoff is shared by all of its events."""
+
+    def __init__(self, policy: EventPolicy, draw: Callable[[], float]) -> None:
+        self._rule, self._draw, guess = policy.rule, draw, policy.assumptions
+        self._soonest = to_ms("immediate", guess.immediate)
+        pushed = policy.kind == "subscription" and policy.push
+        self._push_backoff = guess.push_backoff if pushed else "none"
+        self._push_wait = 0
+        self.first = first_attempt(self._rule)
+        self._known: dict[int, Plan] = {}
+
+    def after_failure(self, last: Plan) -> tuple[Plan, int]:
+        """The backoff's next state, and the wait that really follows."""
+        # Without jitter every event follows the same plans, and the delay alone identifies one.
+        plan = self._known.get(last.delay)
+        if plan is None:
+            rule = self._rule
+            plan = next_attempt(
+                rule, last, 0, max(jittered_wait(rule, last, self._draw()), self._soonest)
+            )
+            if rule.jitter == NO_JITTER:
+                self._known[last.delay] = plan
+        if self._push_backoff == "none":
+            return plan, plan.wait
+        self._push_wait = max(grow(self._push_wait, 2, _PUSH_LONGEST), _PUSH_SHORTEST)
+        added = self._push_backoff == "added"
+        return plan, plan.wait + self._push_wait if added else max(plan.wait, self._push_wait)
+
+    def after_success(self) -> None:
+        self._push_wait //= 2
+
+
+class Poison(NamedTuple):
+    """What becomes of one event whose handler always fails at once."""
+
+    deliveries: int
+    last_delivery_ms: int  # so also the longest outage that the event would survive
+    outcome: str
+
+
+def poison(policy: EventPolicy, until_ms: int | None = None) -> Poison:
+    """Worked out without delivering, with jitter at the middle of its range."""
+    if not policy.retry:
+        return Poison(1, 0, "dropped")
+    schedule, limit = Schedule(policy, lambda: 0.5), policy.dead_letters_after
+    end = policy.rule.total if until_ms is None else min(until_ms, policy.rule.total)
+    plan, made, now, steady = schedule.first, 1, 0, 0
+    previous = None
+    while made != limit:
+        plan, wait = schedule.after_failure(plan)
+        if now + wait >= end:
+            return Poison(made, now, "expired")
+        # Push backoff can lie hidden under a longer wait for its first ten doublings.
+        steady, previous = steady + 1 if previous == (plan.delay, wait) else 0, (plan.delay, wait)
+        settled = not limit and (steady > 10 or made > MOST_ATTEMPTS)
+        steps = (end - 1 - now) // wait if settled else 1
+        made, now = made + steps, now + steps * wait
+    return Poison(made, now, "dead_lettered")

@@ -1,0 +1,1 @@
+"""The one virtual clock, on which unmodified code sleeps without waiting."""
