@@ -1,9 +1,11 @@
 """Run lesson cells in the test's own process, to get at the objects that they show."""
 
 import ast
+import logging
 from contextlib import chdir
 from functools import cache
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import nbformat
 
@@ -31,5 +33,5 @@ def run_cell(source, names):
 def run_lesson(path):
     """What each cell showed, and the names that the lesson left behind."""
     names = {"__name__": "__main__"}
-    with TemporaryDirectory() as folder, chdir(folder):
+    with TemporaryDirectory() as folder, chdir(folder), patch.object(logging.root, "handlers", []):
         return [run_cell(cell.source, names) for cell in code_cells(path)], names

@@ -10,6 +10,7 @@ from pkgutil import iter_modules
 from typing import Any
 
 from ..core.checks import one_of
+from ..core.quiet import quietly
 from ..resources import NOTEBOOKS
 from . import exercises
 from .exercises import BLANK, NotYet
@@ -58,7 +59,8 @@ def check(exercise: str, answer: object) -> Feedback:
     try:
         if answer is ...:
             raise NotYet(BLANK)
-        return Feedback(exercise, True, judge(answer))
+        with quietly():
+            return Feedback(exercise, True, judge(answer))
     except NotYet as hint:
         return Feedback(exercise, False, str(hint))
     except (TypeError, ValueError) as refusal:  # retrylab's own, which name the cause

@@ -15,6 +15,7 @@ from .controls import (
     choice,
     duration_slider,
     menu,
+    percent_slider,
     seed_slider,
     settings_controls,
     settings_from,
@@ -71,7 +72,7 @@ def explore_calls(calls: Calls, front: Sequence[str] | None) -> Explorer:
         rates = [0, 0.01, 0.05, *(tenths / 10 for tenths in range(1, 10)), 0.95, 1]
         latencies = "10ms 50ms 100ms 200ms 400ms 700ms 1s 2s 5s"
         server_controls = {
-            "failure_rate": slider("failure_rate", answer.failure_rate, rates, "{:.1%}".format),
+            "failure_rate": percent_slider("failure_rate", answer.failure_rate, rates),
             "latency": duration_slider("latency", as_text(answer.latency_ms), latencies),
         }
     controls = settings_controls(calls.settings) | server_controls

@@ -12,6 +12,7 @@ from ..rpc.servers import Script, flaky, hang, reply
 from .explorer import Values
 
 _ARGUMENTS = tuple(RetrySettings().arguments())
+UNSET = "unset"  # a slider cannot hold None
 _DELAYS = "0 10ms 20ms 50ms 100ms 150ms 200ms 300ms 400ms 500ms 750ms 1s 2s 3s 5s 10s 30s 60s"
 _TIMEOUTS = (
     "0 100ms 200ms 300ms 500ms 750ms 1s 1500ms 2s 2500ms 3s 3500ms 4s 4500ms 5s 5500ms 6s 7s 8s "
@@ -47,12 +48,16 @@ def slider(
     return widgets.SelectionSlider(description=name, options=options, value=value)
 
 
-def duration_slider(name: str, value: str, steps: str, zero: str = "0") -> widgets.SelectionSlider:
-    """Its values are durations as text, ready to be passed on as arguments."""
-    times = sorted({to_ms(name, step) for step in (value, *steps.split())})
+def duration_slider(
+    name: str, value: str | None, steps: str, zero: str = "0", unset: bool = False
+) -> widgets.SelectionSlider:
+    """Its values are durations as text, ready to be passed on. `unset` adds a step for None."""
+    times = sorted({to_ms(name, step) for step in (value, *steps.split()) if step})
     options = [(_exact_label(ms) if ms else zero, as_text(ms)) for ms in times]
     return widgets.SelectionSlider(
-        description=name, options=options, value=as_text(to_ms(name, value))
+        description=name,
+        options=[(UNSET, UNSET)] * unset + options,
+        value=as_text(to_ms(name, value)) if value else UNSET,
     )
 
 
@@ -67,6 +72,14 @@ def menu(name: str, value: Any, options: Mapping[str, Any]) -> widgets.Dropdown:
 
 def choice(name: str, value: Any, words: Iterable[str]) -> widgets.Dropdown:
     return menu(name, value, {word: word for word in words})
+
+
+def switch(name: str, value: bool) -> widgets.Dropdown:
+    return menu(name, value, {"True": True, "False": False})
+
+
+def percent_slider(name: str, value: float, steps: Iterable[float]) -> widgets.SelectionSlider:
+    return slider(name, value, steps, lambda share: f"{100 * share:g}%")
 
 
 def seed_slider(seed: int | None) -> widgets.SelectionSlider:

@@ -9,6 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..core.checks import one_of
+from ..core.quiet import quietly
 from ..resources import RECORDING
 from .figure import Figure, MimeBundle
 from .live import LiveChart
@@ -35,10 +36,12 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.controls, self.presets, self._draw = controls, presets or {}, draw
         self.figure: Figure | None = None
         self.problem: Exception | None = None
-        self.chart, self.code = LiveChart(draw(self.values)[0]), widgets.HTML()
+        self.chart, self.code = LiveChart(), widgets.HTML()
         self.preset = widgets.Dropdown(description="Example", options=[_NO_PRESET, *self.presets])
         self.source, self._quiet = "", False
         self._refresh()
+        if self.problem:
+            raise self.problem
 
         self.preset.observe(self._apply_preset, "value")
         for control in controls.values():
@@ -64,7 +67,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             return
         values = self.values
         try:
-            self.figure, self.source = self._draw(values)
+            with quietly():  # a learner's handler may print at every move of a slider
+                self.figure, self.source = self._draw(values)
         except Exception as problem:  # raised in a widget's callback, it would show nowhere
             self.figure, self.problem, self.source = None, problem, ""
             self.chart.show_problem(str(problem))

@@ -44,10 +44,11 @@ class LiveChart(anywidget.AnyWidget):
     # One trait, so that a slider move is one message and words never lag the chart.
     frame = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, figure: Figure) -> None:
-        super().__init__(vega=_vega(), spec=figure.spec())
+    def __init__(self) -> None:
+        super().__init__(vega=_vega())
 
     def show(self, figure: Figure) -> None:
+        self.spec = figure.spec()  # sent only the first time, as it does not change
         self.frame = {"words": figure.summary, "rows": figure.rows}
 
     def show_problem(self, message: str) -> None:

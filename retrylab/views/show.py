@@ -1,37 +1,40 @@
 """The two ways to look at any result: as a picture, or with sliders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 from reprlib import repr as brief
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core.checks import instance
-from ..core.settings import RetrySettings
-from ..rpc.calls import Calls
-from ..rpc.trace import Trace
-from . import backoff_chart, calls_chart, client_explorers, timeline_chart
-from .explorer import Explorer
 from .figure import Figure
 
-_VIEWS: dict[type, tuple[Callable[[Any], Figure], Callable[..., Explorer]]] = {
-    RetrySettings: (backoff_chart.figure, client_explorers.explore_backoff),
-    Trace: (timeline_chart.figure, client_explorers.explore_timeline),
-    Calls: (calls_chart.figure, client_explorers.explore_calls),
+if TYPE_CHECKING:
+    from .explorer import Explorer
+
+# By name, so that a lesson imports only the views and engines that it uses.
+_VIEWS = {
+    "RetrySettings": ("backoff_chart:figure", "client_explorers:explore_backoff"),
+    "Trace": ("timeline_chart:figure", "client_explorers:explore_timeline"),
+    "Calls": ("calls_chart:figure", "client_explorers:explore_calls"),
+    "Run": ("delivery_chart:figure", "delivery_explorer:explore_delivery"),
 }
 
 
 def chart(result: object, title: str = "") -> Figure:
     """A picture of settings or of a result. It stays in the notebook when that is saved."""
-    return replace(_views(result)[0](result), title=instance("title", title, str))
+    figure: Figure = _view(result, 0)(result)
+    return replace(figure, title=instance("title", title, str))
 
 
-def explore(result: object, controls: Sequence[str] | None = None) -> Explorer:
+def explore(result: object, controls: Sequence[str] | None = None) -> "Explorer":
     """The same chart, live, with a control for each input. `controls` names those shown first."""
-    return _views(result)[1](result, controls)
+    explorer: Explorer = _view(result, 1)(result, controls)
+    return explorer
 
 
-def _views(result: object) -> tuple[Callable[[Any], Figure], Callable[..., Explorer]]:
-    if type(result) not in _VIEWS:
-        kinds = ", ".join(kind.__name__ for kind in _VIEWS)
-        raise TypeError(f"result must be one of {kinds}, not {brief(result)}.")
-    return _VIEWS[type(result)]
+def _view(result: object, which: int) -> Any:
+    kind = type(result)
+    if kind.__name__ not in _VIEWS or not kind.__module__.startswith("retrylab."):
+        raise TypeError(f"result must be one of {', '.join(_VIEWS)}, not {brief(result)}.")
+    return resolve_name(f"{__package__}.{_VIEWS[kind.__name__][which]}")

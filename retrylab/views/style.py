@@ -10,6 +10,7 @@ ERROR = "#E69F00"
 TIMEOUT = "#D55E00"
 WAIT = "#56B4E9"
 LOAD = "#0072B2"
+SET_ASIDE = "#CC79A7"
 MUTED = "#909090"
 INK = "currentColor"  # the notebook theme's text colour, and black in a picture
 

@@ -9,7 +9,11 @@ SLIPS = {
         ("UNAVAILABLE", "NOT_FOUND", "Only UNAVAILABLE"),
         ("[failure, failure, ", "[failure, ", "Two failures"),
     ],
-    "answer_in_two_seconds": [("750ms", "1500ms", "early enough"), ('"2s"', '"3s"', "bounds it")],
+    "answer_in_two_seconds": [
+        ("750ms", "1500ms", "early enough"),
+        ("750ms", "250ms", "Attempt 1 fails"),
+        ('"2s"', '"3s"', "bounds it"),
+    ],
     "should_retry": [
         ("made <", "made <=", "counts the first"),
         ('code != "OK" and ', "", "success"),
@@ -23,7 +27,10 @@ SLIPS = {
     "the_retry_that_never_came": [("max_attempts=5", "max_attempts=4", "five attempts")],
     "outlast_the_outage": [('"10s"', '"60s"', "holds waits down"), ("=8", "=80", "multiplier")],
     "write_next_timeout": [(", cap, total - ", ", total - ", "guide's own slip")],
-    "really_no_retry": [("max_attempts=1", "max_attempts=2", "sends the payment 2 times")],
+    "really_no_retry": [
+        ("max_attempts=1", "max_attempts=2", "send the payment 2 times"),
+        ("max_attempts=1", 'retryable_codes="ABORTED"', "quick ABORTED"),
+    ],
     "the_sixty_second_hang": [('"10s"', '"5s"', "can take 8 s"), ('"10s"', '"30s"', "whole RPC")],
     "write_full_jitter": [
         ("randint(1, delay)", "randint(1, delay) + delay", "not added on top"),
@@ -31,4 +38,25 @@ SLIPS = {
     ],
     "always_four_attempts": [("total_timeout=0", 'total_timeout="8s"', "only bound")],
     "fail_earliest": [('"100ms"', '"200ms"', "really waited"), ('"100ms"', '"1ms"', "must skip")],
+    "count_deliveries": [
+        ("now < window", "now <= window", "exactly when"),
+        ("min(2 * wait, longest)", "2 * wait", "only up to"),
+    ],
+    "the_swallowed_error": [("raise\n", "return 500\n", "work is done")],
+    "survive_the_weekend": [
+        ("gen1", "gen2", "window"),
+        ("True", "True, legacy=True", "invocations"),
+    ],
+    "sort_the_errors": [("ValueError", "Exception", "good order is lost")],
+    "write_the_age_guard": [
+        ("hours=1", "seconds=10", "limit one hour"),
+        ("return\n", "raise ConnectionError\n", "return, not raise"),
+    ],
+    "choose_the_age_limit": [
+        ("35min", "10s", "after the outage"),
+        ("35min", "2h", "Lower the limit"),
+    ],
+    "answer_the_push": [("200", "422", "means try again"), ("503", "200", "Answer 5xx")],
+    "tune_the_subscription": [('"60s"', '"30s"', "45 s job"), ("=13", "=8", "inside the outage")],
+    "replay_without_doubles": [('"order"', '"amount"', "same key")],
 }

@@ -47,6 +47,27 @@ def test_any_result_gives_rows_that_a_browser_can_read(settings, server):
         assert json.loads(json.dumps(rows, allow_nan=False)) == rows
 
 
+@pytest.mark.parametrize("events", [1, 3, 10_000])
+@pytest.mark.parametrize("outage", ["5s", "20min", "8d"])
+def test_deliveries_stay_readable_at_any_scale(events, outage):
+    policy = rl.EventPolicy.subscription(min_backoff="10s", max_delivery_attempts=8)
+    if events < 10:
+        policy = rl.EventPolicy.gen1(retry=True)
+    rows = rl.chart(rl.deliver(lambda event: None, policy, events, outage=(0, outage))).rows
+    assert 1 <= len(rows["labels"]) <= 8
+    assert 3 <= len(rows["ticks"]) <= 9
+    assert len(rows["spans"]) < 8 * 130
+    assert all(0 <= span["x"] < span["x2"] <= 1.02 for span in rows["spans"])
+
+
+def test_a_rare_fate_is_among_the_events_drawn():
+    def handler(event):
+        assert event.id != "4321"
+
+    labels = rl.chart(rl.deliver(handler, rl.EventPolicy.gen2(), 10_000)).rows["labels"]
+    assert ("Event 4321", "dropped, 1 try") in [(row["name"], row["result"]) for row in labels]
+
+
 def test_the_text_twin_changes_when_only_the_drawing_does():
     first, second = (
         rl.chart(rl.timeline(FIVE_SECONDS, rl.hang(), waits=waits))

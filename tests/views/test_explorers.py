@@ -4,6 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 import retrylab as rl
+from retrylab.core.quiet import quietly
 from retrylab.resources import RECORDING
 from retrylab.views.explorer import Explorer
 from tests.lessons import lesson, run_cell, run_lesson
@@ -32,7 +33,8 @@ def assert_consistent(explorer, names):
         assert any(name in frame["words"] for name in explorer.controls)
         assert frame["rows"] is None
     else:
-        again = rl.chart(run_cell(explorer.source, dict(names)))
+        with quietly():
+            again = rl.chart(run_cell(explorer.source, dict(names)))
         assert frame == {"words": again.summary, "rows": again.rows}
 
 
@@ -63,8 +65,18 @@ def test_every_position_of_every_control(path):
         ("03", 0, {"max_rpc_timeout": "4.5 s"}, "attempt 4 would start"),
         ("03", 0, {"initial_rpc_timeout": "0 (none)"}, "Never ends"),
         ("04", 0, {"seed": "9"}, "attempt 3 would start"),
+        ("04", 0, {"server": "UNAVAILABLE after 120 ms", "waits": "longest"}, "attempt 10 would"),
+        ("04", 0, {"server": "UNAVAILABLE after 120 ms", "waits": "shortest"}, "attempt 43 would"),
         ("04", 1, {"jitter": "none"}, "averaged 11.00 attempts"),
         ("04", 1, {"max_attempts": "10"}, "averaged 10.00 attempts"),
+        ("08", 0, {"outage": "25 h"}, "8 expired"),
+        ("08", 0, {"outage": "25 h", "platform": "1st generation"}, "8 acknowledged"),
+        ("09", 0, {"cannot_start": "8 d"}, "8 expired. 8,104 invocations"),
+        ("10", 0, {"max_delivery_attempts": "8"}, "dead-lettered"),
+        ("10", 0, {"max_delivery_attempts": "10"}, "Events: 8 acknowledged"),
+        ("10", 0, {"min_backoff": "2 min"}, "dead-lettered"),
+        ("10", 0, {"min_backoff": "5 min"}, "Events: 8 acknowledged"),
+        ("10", 0, {"min_backoff": "5 min", "retention": "10 min"}, "7 expired"),
     ],
 )
 def test_things_to_try_turn_out_as_the_lesson_says(number, which, labels, words):

@@ -1,0 +1,5 @@
+import retrylab as rl
+
+policy = rl.EventPolicy.gen1(retry=True)
+
+rl.check("survive_the_weekend", policy)
