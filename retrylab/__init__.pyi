@@ -8,6 +8,10 @@ from .events.event import Event as Event
 from .events.guards import discard_older_than as discard_older_than
 from .events.guards import discard_on as discard_on
 from .events.policy import EventPolicy as EventPolicy
+from .idempotency.decorator import idempotent as idempotent
+from .idempotency.effects import effect as effect
+from .idempotency.store import SQLiteStore as SQLiteStore
+from .idempotency.verifier import verify as verify
 from .rpc.bounds import bounds as bounds
 from .rpc.guide import guide as guide
 from .rpc.sampling import sample as sample

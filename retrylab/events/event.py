@@ -8,6 +8,7 @@ PROJECT = "retrylab"
 MESSAGE_PUBLISHED = "google.cloud.pubsub.topic.v1.messagePublished"
 DOCUMENT_CREATED = "google.cloud.firestore.document.v1.created"
 SUBSCRIPTION = f"projects/{PROJECT}/subscriptions/events"
+ACKNOWLEDGING_STATUSES = frozenset({102, 200, 201, 202, 204})  # of a push; all others mean retry
 DATABASE = f"projects/{PROJECT}/databases/(default)"
 
 

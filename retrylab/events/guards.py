@@ -8,7 +8,7 @@ from typing import Any
 from ..core.checks import exception_test
 from ..core.durations import Duration, roughly, to_ms
 from ..core.running import RUNNING
-from .received import F, Received, receive, wrap
+from .received import Call, F, Received, receive, wrap
 
 _log = logging.getLogger("retrylab")
 
@@ -20,8 +20,8 @@ def discard_older_than(max_age: Duration) -> Callable[[F], F]:
     """
     limit = to_ms("max_age", max_age, low=1)
 
-    def around(arguments: tuple[Any, ...], body: Any) -> Generator[None, Any, Any]:
-        event = receive(arguments, body)
+    def around(call: Call) -> Generator[None, Any, Any]:
+        event = receive(call)
         time = datetime.fromisoformat(event.time) if isinstance(event.time, str) else event.time
         if time is None:
             raise ValueError(f"Event {event.id!r} has no time, so its age is unknown.")
@@ -40,8 +40,8 @@ def discard_on(permanent: Any) -> Callable[[F], F]:
     """
     is_permanent = exception_test("permanent", permanent)
 
-    def around(arguments: tuple[Any, ...], body: Any) -> Generator[None, Any, Any]:
-        event = receive(arguments, body)
+    def around(call: Call) -> Generator[None, Any, Any]:
+        event = receive(call)
         try:
             return (yield)
         except Exception as error:

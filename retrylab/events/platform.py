@@ -15,13 +15,13 @@ from ..randomness import Stream, generator
 from ..virtual.clock import Clock, Process
 from . import log
 from .budget import Budget
+from .event import ACKNOWLEDGING_STATUSES
 from .handlers import Adapter
 from .log import ACK_LOST, CRASH, DISCARDED, ERROR, NACK, NO_ERROR, NOT_STARTED, OK, TIMEOUT, Log
 from .publishing import Message
 from .run import Setup
 from .schedule import Schedule
 
-ACKNOWLEDGING_STATUSES = frozenset({102, 200, 201, 202, 204})
 _ROW = log.ROW.pack
 _Ending = tuple[Message, int, int, int, int]  # message, start, result, status, error
 
@@ -65,7 +65,7 @@ class Platform:
         try:
             if doomed:
                 process.on_step = lambda *_: self._maybe_crash(process)
-                process.step("before", "the first line")
+                process.reach("before", None)
             answer = self._adapter.call(message.fresh(number if self._limit else 0))
             if self._adapter.answers_http:
                 result, status = OK if answer in ACKNOWLEDGING_STATUSES else NACK, answer

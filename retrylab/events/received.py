@@ -10,16 +10,26 @@ from typing import Any, NamedTuple, TypeVar, cast
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class Call(NamedTuple):
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    body: Any = None  # the JSON of an async request, which only a coroutine can fetch
+
+
 class Received(NamedTuple):
     source: str
     id: str
     time: datetime | str | None
-    payload: Any  # the same in every delivery of the event
+    payload: Any
     acknowledgement: Any  # what a handler of this kind returns to say "done"
 
 
-def receive(arguments: tuple[Any, ...], body: Any = None) -> Received:
-    """`body` is the JSON of an async request, which only a coroutine can fetch."""
+class NotAnEvent(TypeError):
+    pass
+
+
+def receive(call: Call) -> Received:
+    arguments, body = (*call.args, *call.kwargs.values()), call.body
     event: Any = arguments[-1] if arguments else None  # a method's `self` comes first
     if hasattr(event, "event_id"):  # the context of (data, context)
         resource = event.resource
@@ -34,25 +44,25 @@ def receive(arguments: tuple[Any, ...], body: Any = None) -> Received:
     match body:
         case {"message": {"messageId": id} as message, "subscription": source}:
             return Received(source, id, message.get("publishTime"), message, ("", 204))
-    raise TypeError(
+    raise NotAnEvent(
         f"The handler was given {brief(event)}. It needs an rl.Event, a CloudEvent, "
         "(data, context) or a Pub/Sub push request."
     )
 
 
 # Yields once to run the handler, gets back its result or exception, and returns the answer.
-Around = Callable[[tuple[Any, ...], Any], Generator[None, Any, Any]]
+Around = Callable[[Call], Generator[None, Any, Any]]
 
 
 def wrap(handler: F, around: Around) -> F:
-    """One decorator's logic, for both `def` and `async def`. `around` gets (arguments, body)."""
+    """One decorator's logic, for both `def` and `async def`."""
     if not callable(handler):
         raise TypeError(f"The handler must be a function, not {brief(handler)}.")
     if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
         raise TypeError("The handler is a generator, so its body would run outside the decorator.")
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
-        steps = around((*args, *kwargs.values()), None)
+        steps = around(Call(args, kwargs))
         try:
             next(steps)
             try:
@@ -69,7 +79,8 @@ def wrap(handler: F, around: Around) -> F:
     async def guarded_async(*args: Any, **kwargs: Any) -> Any:
         arguments = (*args, *kwargs.values())
         fetch = getattr(arguments[-1], "json", None) if arguments else None
-        steps = around(arguments, await fetch() if inspect.iscoroutinefunction(fetch) else None)
+        body = await fetch() if inspect.iscoroutinefunction(fetch) else None
+        steps = around(Call(args, kwargs, body))
         try:
             next(steps)
             try:

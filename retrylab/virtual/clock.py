@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from greenlet import getcurrent, greenlet
 
-from ..core.running import RUNNING, Crash
+from ..core.running import RUNNING, Crash, Sandbox, Step
 from .event_loop import outside_asyncio, run_to_end
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Clock:
 
     def __init__(self, origin: datetime = EPOCH) -> None:
         self.now_ms = 0
-        self.origin_ms = round(origin.timestamp() * 1000)
+        self.origin, self.origin_ms = origin, round(origin.timestamp() * 1000)
         self.alive: dict[Process, None] = {}  # a set with an order
         # A heap of bare numbers is much faster than one of tuples. Each ms has two turns.
         self._turns: list[int] = []
@@ -54,8 +54,11 @@ class Clock:
                     self.process = Process(self, self._work)
                     self.process.resume()
             finally:
-                for process in list(self.alive):
-                    process.kill()
+                self.kill_all()
+
+    def kill_all(self) -> None:
+        for process in list(self.alive):
+            process.kill()
 
     def _work(self, process: "Process") -> None:
         turns, due = self._turns, self._due
@@ -75,9 +78,10 @@ class Process:
     def __init__(self, clock: Clock, work: Callable[["Process"], None]) -> None:
         self.clock, self.thread, self._work = clock, threading.get_ident(), work
         self.discarded = self.dead = self.has_paused = False
-        self.on_step: Callable[[str, str], None] | None = None
+        self.on_step: Callable[[str, Step | None], None] | None = None
         self.on_first_pause: Callable[[Process], None] | None = None
         self.outage: Any = None
+        self.sandbox: Sandbox | None = None
         self._refusals = 0
         self._greenlet = greenlet(self._live)
         self._greenlet.gr_context = context = copy_context()
@@ -95,13 +99,14 @@ class Process:
     def now_ms(self) -> int:
         return self.clock.now_ms
 
-    def step(self, phase: str, label: str) -> None:
+    def reach(self, phase: str, step: Step | None) -> None:
+        """Come "before" or "after" a step, or with none to a sleep. It may be fatal."""
         if self.on_step and not self.dead:
-            self.on_step(phase, label)
+            self.on_step(phase, step)
         self._refuse_if_dead()
 
     def sleep(self, ms: int) -> None:
-        self.step("before", "sleep")
+        self.reach("before", None)
         self.clock.at(self.clock.now_ms + ms, Process.resume, self)
         self.pause()
 
@@ -117,6 +122,10 @@ class Process:
         with outside_asyncio():
             self._hand_back()
         self._refuse_if_dead()
+
+    def wake(self) -> None:
+        """Let a paused process go on, when its turn comes."""
+        self.clock.at(self.clock.now_ms, Process.resume, self)
 
     def resume(self) -> None:
         if not self.dead:
@@ -140,5 +149,6 @@ class Process:
             self._refusals += 1
             if self._refusals > _MOST_REFUSALS:  # a bare `except:` in a loop swallows every Crash
                 _stubborn.append(self)
+                del self.clock.alive[self]
                 self._hand_back()
             raise Crash

@@ -1,0 +1,1 @@
+"""Make a handler safe to repeat, and find out whether it is."""
