@@ -82,7 +82,9 @@ def test_every_explorer_answers_a_slider(tab, server, lesson):
     for explorer in tab.explorers:
         chart = tab.wait_for_chart(explorer)
         before = chart.inner_html()
-        explorer.locator(".noUi-handle").first.press("ArrowRight")
+        handle = explorer.locator(".noUi-handle").first
+        at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+        handle.press("ArrowLeft" if at_end else "ArrowRight")
         tab.page.wait_for_function(
             "([chart, before]) => chart.innerHTML !== before", arg=[chart.element_handle(), before]
         )

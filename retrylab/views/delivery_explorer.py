@@ -43,7 +43,7 @@ def explore_delivery(run: Run, front: Sequence[str] | None) -> Explorer:
     policy_controls = _policy_controls(setup.policy)
 
     def draw(values: Values) -> tuple[Figure, str]:
-        changes = {
+        changes: Values = {
             name: None if values[name] == UNSET else values[name] for name in policy_controls
         }
         policy = changes.pop("platform", setup.policy).replace(**changes)

@@ -17,6 +17,7 @@ _VIEWS = {
     "RetrySettings": ("backoff_chart:figure", "client_explorers:explore_backoff"),
     "Trace": ("timeline_chart:figure", "client_explorers:explore_timeline"),
     "Calls": ("calls_chart:figure", "client_explorers:explore_calls"),
+    "Verdict": ("sequence_chart:figure", "sequence_chart:explore_verdict"),
     "Run": ("delivery_chart:figure", "delivery_explorer:explore_delivery"),
 }
 

@@ -53,12 +53,12 @@ def colours(meanings: Mapping[str, str]) -> alt.Scale:
     return alt.Scale(domain=list(meanings), range=list(meanings.values()))
 
 
-def finish(chart: alt.TopLevelMixin, **margins: int) -> dict[str, Any]:
+def finish(chart: alt.TopLevelMixin, height: int = HEIGHT, **margins: int) -> dict[str, Any]:
     """The Vega-Lite spec. Its size is fixed, so that nothing jumps while a slider moves."""
     padding = {"left": 80, "right": 30, "top": 24, "bottom": 78} | margins
     spec = chart.to_dict(validate=False)  # slow; the tests validate every spec
     if "layer" in spec:
-        spec |= {"width": WIDTH - padding["left"] - padding["right"], "height": HEIGHT}
+        spec |= {"width": WIDTH - padding["left"] - padding["right"], "height": height}
     else:  # Vega gives side-by-side panels no width of their own, so the margin makes the room
         padding["right"] = WIDTH - padding["left"]
     return spec | {"config": _CONFIG, "padding": padding, "autosize": {"type": "none"}}

@@ -59,4 +59,13 @@ SLIPS = {
     "answer_the_push": [("200", "422", "means try again"), ("503", "200", "Answer 5xx")],
     "tune_the_subscription": [('"60s"', '"30s"', "45 s job"), ("=13", "=8", "inside the outage")],
     "replay_without_doubles": [('"order"', '"amount"', "same key")],
+    "count_the_points_once": [
+        ("with db.transaction():", "if True:", "kept or lost together"),
+        ('SELECT 1 FROM seen WHERE id = ?", event.id', 'SELECT 1 FROM seen"', "no faults"),
+    ],
+    "two_charges_two_keys": [
+        ("{event.id}-shipping", "{event.id}-goods", "other parameters"),
+        (', key=f"{event.id}-shipping"', "", "same in every delivery"),
+    ],
+    "make_it_repeatable": [("WHERE NOT EXISTS", "WHERE 1 OR NOT EXISTS", "same rows")],
 }

@@ -1,0 +1,70 @@
+"""Lesson 11. `verify` is the judge."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ...events.event import Event
+from ...practice import Database, Payments
+from . import NotYet, require
+
+# Two events, so that a handler which does the work only once in all does not pass.
+_EVENTS = [Event(f"event-{n}", data={"order": n, "amount": 10 * n}) for n in (1, 2)]
+
+
+def _holds(
+    answer: Any, service: object, rule: Callable[[], bool], hints: dict[str, str], **options: Any
+) -> str:
+    from ...idempotency.verifier import verify  # here, so that other lessons' checks start faster
+
+    takes_two = callable(answer) and len(inspect.signature(answer).parameters) == 2
+    require(takes_two, "Pass a function of the service and the event.")
+    handler = partial(answer, service)
+    earlier, event = _EVENTS
+    try:
+        verdict = verify(
+            handler, rule, event=event, signature="event", setup=lambda: handler(earlier), **options
+        )
+    except Exception as error:  # the learner's own, from handling the earlier event
+        raise NotYet(f"With no faults, the handler raised {error.__cause__ or error!r}.") from error
+    cause = verdict.faults[-1] if verdict.faults else ""
+    hint = hints.get(cause, hints["any"]) if cause else "Even with no faults, the result is wrong."
+    require(verdict, f"{hint}\n{verdict!r}")
+    return f"It holds in all {verdict.schedules:,} schedules."
+
+
+def count_the_points_once(answer: Any) -> str:
+    db = Database("""
+        CREATE TABLE seen (id TEXT PRIMARY KEY);
+        CREATE TABLE account (points INTEGER);
+        INSERT INTO account VALUES (0);
+    """)
+    hints = {
+        "any": "The points and the record must be kept or lost together.",
+        "an overlap": "Another delivery got in after the check. Where must the check be?",
+    }
+    return _holds(answer, db, lambda: db.execute("SELECT * FROM account") == [(30,)], hints)
+
+
+def two_charges_two_keys(answer: Any) -> str:
+    payments = Payments()
+
+    def right() -> bool:
+        return sorted(charge.amount for charge in payments.charges) == [5, 5, 10, 20]
+
+    hints = {"any": "Each key must be the same in every delivery of the event."}
+    return _holds(answer, payments, right, hints, window="24h")
+
+
+def make_it_repeatable(answer: Any) -> str:
+    db = Database("CREATE TABLE sales (order_id INTEGER, amount INTEGER)")
+
+    def right() -> bool:
+        return sorted(db.execute("SELECT * FROM sales")) == [(1, 10), (2, 20)]
+
+    hints = {
+        "any": "Running the statement twice must leave the same rows as running it once.",
+        "an overlap": "Another delivery got in after the check. Do it in one statement.",
+    }
+    return _holds(answer, db, right, hints)
