@@ -8,7 +8,7 @@ A call is a series of attempts. Every driver in retrylab runs this loop:
         if stop_after(rule, plan, code):   # success, a code not listed, or no attempts left
             break
         plan = next_attempt(rule, plan, now, jittered_wait(rule, plan, draw))
-        if too_late(rule, plan):           # give up now; do not sleep first
+        if too_late(rule, plan.start):     # give up now; do not sleep first
             break
 
 Times are whole milliseconds from the start of the call, and a limit of 0 means "no limit".
@@ -120,7 +120,7 @@ def jittered_wait(rule: Rule, last: Plan, draw: float) -> int:
 
 def pick(low: int, high: int, draw: float) -> int:
     """Spread a draw from 0..1 evenly over the whole numbers low..high."""
-    return min(low + int(draw * (high - low + 1)), high)
+    return low + int(draw * (high - low + 1)) if draw < 1 else high
 
 
 def next_attempt(rule: Rule, last: Plan, now: int, wait: int) -> Plan:
@@ -132,6 +132,6 @@ def next_attempt(rule: Rule, last: Plan, now: int, wait: int) -> Plan:
     return Plan(last.number + 1, delay, wait, start, timeout, clamp(rule, timeout, start))
 
 
-def too_late(rule: Rule, plan: Plan) -> bool:
+def too_late(rule: Rule, start: int) -> bool:
     """An attempt needs at least 1 ms of the total."""
-    return rule.total > 0 and plan.start >= rule.total
+    return rule.total > 0 and start >= rule.total

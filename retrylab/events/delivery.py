@@ -59,7 +59,7 @@ def deliver(
     )
     limit = whole_number("max_deliveries", max_deliveries, 1, 10**12)
     messages, origin = publish(events, setup.over_ms, adapter)
-    clock = Clock(origin)
+    clock = Clock(origin, setup.seed)
     platform = Platform(setup, adapter, clock, messages, limit)
     with patched(handler), platform.budget:
         clock.run()

@@ -90,7 +90,7 @@ def _run_batch(
             if stop_after(rule, plan, code) != Stop.NOT_YET or made > limit:
                 break
             plan = next_attempt(rule, plan, end, jittered_wait(rule, plan, jitter.random()))
-            if too_late(rule, plan):
+            if too_late(rule, plan.start):
                 break
         attempts[call], elapsed[call], codes[call] = made, end, code
         work += made

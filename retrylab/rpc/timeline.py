@@ -14,13 +14,12 @@ from ..core.rule import (
     first_attempt,
     jittered_wait,
     next_attempt,
-    retries_off,
     stop_after,
     too_late,
 )
 from ..core.settings import MOST_ATTEMPTS, RetrySettings
 from .servers import FOREVER, Script, Server, flaky_answer, outcome, to_script
-from .trace import Attempt, RetryNotMade, Trace
+from .trace import Attempt, RetryNotMade, Trace, attempt_of
 
 WAITS = ("longest", "shortest", "random")
 Draw = Callable[[], float]
@@ -80,24 +79,15 @@ def play(
             code, latency = flaky_answer(code, latency, answer.failure_rate, faults(), faults())
         code, duration = outcome(code, latency, plan.timeout)
         end = plan.start + duration
-        attempt = Attempt(
-            plan.number,
-            plan.timeout,
-            plan.delay,
-            plan.start,
-            math.inf if duration == FOREVER else end,
-            None if duration == FOREVER else CODES[code],
-            plan.wait,
-            _timeout_set_by(rule, plan, previous_timeout),
-            plan.unclamped_timeout,
-        )
+        ending = (math.inf, None) if duration == FOREVER else (end, CODES[code])
+        attempt = attempt_of(rule, plan, previous_timeout, *ending)
         stop, not_made = Stop.NEVER if duration == FOREVER else stop_after(rule, plan, code), None
         if not stop:
             previous_timeout = plan.unclamped_timeout
             plan = next_attempt(rule, plan, end, wait_after(plan, end))
-            if too_late(rule, plan):
+            if too_late(rule, plan.start):
                 stop = Stop.OUT_OF_TIME
-                not_made = RetryNotMade(plan.number, plan.delay, plan.wait, plan.start)
+                not_made = RetryNotMade.of(plan)
         yield attempt, stop, not_made
 
 
@@ -112,7 +102,7 @@ def _replayed(rule: Rule, waits: Sequence[Duration]) -> WaitAfter:
     def wait_after(failed: Plan, now: int) -> int:
         if failed.number <= len(waits_ms):
             return waits_ms[failed.number - 1]
-        if too_late(rule, next_attempt(rule, failed, now, 0)):
+        if too_late(rule, now):
             return 0
         raise ValueError(
             f"waits has run out: attempt {failed.number} failed at {in_ms(now)} and the list "
@@ -120,17 +110,6 @@ def _replayed(rule: Rule, waits: Sequence[Duration]) -> WaitAfter:
         )
 
     return wait_after
-
-
-def _timeout_set_by(rule: Rule, plan: Plan, previous_timeout: int) -> str:
-    if plan.timeout == 0:
-        return "nothing"
-    if plan.timeout < plan.unclamped_timeout or retries_off(rule):
-        return "total_timeout"
-    if previous_timeout * rule.timeout_multiplier > rule.max_timeout:
-        return "max_rpc_timeout"
-    grew = plan.timeout > rule.initial_timeout
-    return "rpc_timeout_multiplier" if grew else "initial_rpc_timeout"
 
 
 def attempt_limit(rule: Rule, script: Script) -> int:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.codes import Code
 from ..core.durations import Duration, in_ms
-from ..core.rule import Stop, retries_off
+from ..core.rule import Plan, Rule, Stop, retries_off
 from ..core.settings import RetrySettings
 from .servers import Script
 
@@ -27,6 +27,25 @@ class Attempt(NamedTuple):
     unclamped_timeout_ms: int
 
 
+def attempt_of(
+    rule: Rule, plan: Plan, previous_timeout: int, end: float, code: Code | None
+) -> Attempt:
+    number, delay, wait, start, unclamped, timeout = plan
+    set_by = _timeout_set_by(rule, plan, previous_timeout)
+    return Attempt(number, timeout, delay, start, end, code, wait, set_by, unclamped)
+
+
+def _timeout_set_by(rule: Rule, plan: Plan, previous_timeout: int) -> str:
+    if plan.timeout == 0:
+        return "nothing"
+    if plan.timeout < plan.unclamped_timeout or retries_off(rule):
+        return "total_timeout"
+    if previous_timeout * rule.timeout_multiplier > rule.max_timeout:
+        return "max_rpc_timeout"
+    grew = plan.timeout > rule.initial_timeout
+    return "rpc_timeout_multiplier" if grew else "initial_rpc_timeout"
+
+
 class RetryNotMade(NamedTuple):
     """A retry that was scheduled, and dropped because it would start too late."""
 
@@ -34,6 +53,10 @@ class RetryNotMade(NamedTuple):
     delay_ms: int
     wait_ms: int
     start_ms: int
+
+    @classmethod
+    def of(cls, plan: Plan) -> "RetryNotMade":
+        return cls(plan.number, plan.delay, plan.wait, plan.start)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,6 +70,7 @@ class Trace:
     server: Script
     waits: str | tuple[Duration, ...]
     seed: int | None
+    refused: str = ""  # in a real call, the exception that `on` did not accept
 
     @property
     def code(self) -> Code | None:
@@ -76,6 +100,8 @@ class Trace:
         return f"Gave up at {when}: {self._obstacle()}, so attempt {made + 1:,} is not made."
 
     def _obstacle(self) -> str:
+        if self.refused:
+            return f"{self.refused} is not an error to retry on"
         if self.stop is Stop.NOT_RETRYABLE:
             return f"{self.code} is not in retryable_codes"
         if len(self.attempts) == self.settings.max_attempts:

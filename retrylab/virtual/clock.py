@@ -9,7 +9,9 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextvars import copy_context
 from datetime import UTC, datetime
+from functools import cached_property
 from heapq import heappop, heappush
+from random import Random
 from typing import Any, TypeVar
 
 from greenlet import getcurrent, greenlet
@@ -27,7 +29,8 @@ _stubborn: list["Process"] = []  # freeing one would resume it
 class Clock:
     process: "Process"  # the one in which the next action begins
 
-    def __init__(self, origin: datetime = EPOCH) -> None:
+    def __init__(self, origin: datetime = EPOCH, seed: int = 0) -> None:
+        self._seed = seed
         self.now_ms = 0
         self.origin, self.origin_ms = origin, round(origin.timestamp() * 1000)
         self.alive: dict[Process, None] = {}  # a set with an order
@@ -35,6 +38,11 @@ class Clock:
         self._turns: list[int] = []
         self._due: dict[int, list[Job]] = {}
         self._jobs: Iterator[Job] | None = iter(())
+
+    @cached_property
+    def draw(self) -> Callable[[], float]:
+        """The jitter of `@retry` functions that run on this clock."""
+        return Random(self._seed).random
 
     def at(self, when: int, action: Callable[[T], object], argument: T, last: bool = False) -> None:
         """Schedule an action; if `last`, after the ordinary ones of that millisecond."""
@@ -98,6 +106,9 @@ class Process:
     @property
     def now_ms(self) -> int:
         return self.clock.now_ms
+
+    def draw(self) -> float:
+        return self.clock.draw()
 
     def reach(self, phase: str, step: Step | None) -> None:
         """Come "before" or "after" a step, or with none to a sleep. It may be fatal."""

@@ -39,6 +39,8 @@ class _Selector(selectors.SelectSelector):
 class VirtualLoop(asyncio.SelectorEventLoop):
     """It holds no file descriptors, so thousands can be asleep at once."""
 
+    is_virtual = True
+
     def __init__(self, process: "Process") -> None:
         self._process = process
         super().__init__(_Selector(process))

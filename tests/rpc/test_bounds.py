@@ -24,7 +24,7 @@ def every_ending(rule, script):
                 continue
             for wait in range(r.jittered_wait(rule, plan, 0), r.jittered_wait(rule, plan, 1) + 1):
                 retry = r.next_attempt(rule, plan, end, wait)
-                if r.too_late(rule, retry):
+                if r.too_late(rule, retry.start):
                     yield plan.number, end
                 else:
                     following.add(retry)
