@@ -23,10 +23,13 @@ class Figure:
     summary: str  # what the chart shows, in a sentence or two
     title: str = ""
     still_height: int | None = None  # a picture can shrink to its content; a live chart cannot
+    compared: dict[str, list[Row]] | None = None  # the rows to digest, if not all are repeatable
 
     def __repr__(self) -> str:
         """nbval skips pictures, so this stands in: the words, and a digest of what is drawn."""
-        rounded = json.loads(json.dumps(self.rows), parse_float=lambda text: f"{float(text):.6g}")
+        rounded = json.loads(
+            json.dumps(self.compared or self.rows), parse_float=lambda text: f"{float(text):.6g}"
+        )
         digest = hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:10]
         return "\n".join(filter(None, [self.title, self.summary, f"[chart data {digest}]"]))
 

@@ -7,6 +7,7 @@ from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
 from ..core.checks import instance
+from ..rpc.trace import Trace
 from .figure import Figure
 
 if TYPE_CHECKING:
@@ -22,9 +23,19 @@ _VIEWS = {
 }
 
 
-def chart(result: object, title: str = "") -> Figure:
-    """A picture of settings or of a result. It stays in the notebook when that is saved."""
-    figure: Figure = _view(result, 0)(result)
+def chart(result: object, title: str = "", *, over: Trace | None = None) -> Figure:
+    """A picture of settings or of a result. It stays in the notebook when that is saved.
+
+    `over` lays a recorded call over the timeline that predicts it.
+    """
+    if over is None:
+        figure: Figure = _view(result, 0)(result)
+    else:
+        from . import overlay_chart
+
+        figure = overlay_chart.figure(
+            instance("result", result, Trace), instance("over", over, Trace)
+        )
     return replace(figure, title=instance("title", title, str))
 
 

@@ -27,10 +27,18 @@ _FILLS = {
 Span = tuple[str, float, float, str]  # kind, start, end, tooltip
 
 
+X = alt.X("x:Q", axis=time_axis("Time since the call began"), scale=alt.Scale(nice=False))
+Y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
+MARGINS = {"left": 92, "right": 230}
+
+
 @cache
 def spec() -> dict[str, Any]:
-    x = alt.X("x:Q", axis=time_axis("Time since the call began"), scale=alt.Scale(nice=False))
-    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
+    return finish(alt.layer(*layers()), **MARGINS)
+
+
+def layers() -> list[Any]:
+    x, y = X, Y
     tip = alt.Tooltip("tip:N")
     dashed = "datum.kind == 'cut by the total'"
     spans = (
@@ -41,7 +49,7 @@ def spec() -> dict[str, Any]:
     )
     labels = rows("labels").encode(y)
     deadline = rows("deadline").encode(x, tip)
-    layers = [
+    return [
         rows("extent").mark_rule(opacity=0).encode(x),
         spans,
         deadline.mark_rule(strokeWidth=2, opacity=alt.expr("datum.inside ? 1 : 0")),
@@ -54,11 +62,10 @@ def spec() -> dict[str, Any]:
         labels.mark_text(align="right", dx=-10).encode(x=alt.value(0), text="name:N"),
         labels.mark_text(align="left", dx=12).encode(x=alt.value("width"), text="result:N"),
     ]
-    return finish(alt.layer(*layers), left=92, right=230)
 
 
-def figure(trace: Trace) -> Figure:
-    attempts, extent = _drawn(trace.attempts), _extent(trace)
+def figure(trace: Trace, extent: float = 0) -> Figure:
+    attempts, extent = _drawn(trace.attempts), extent or extent_of(trace)
     gave_up = trace.stop not in (Stop.SUCCEEDED, Stop.NEVER)
     lanes = [(a.number, _result(a), list(_spans(a))) for a in attempts]
     if gave_up:
@@ -93,7 +100,7 @@ def _drawn(attempts: tuple[Attempt, ...]) -> list[Attempt]:
     return [attempts[index * (len(attempts) - 1) // max(count - 1, 1)] for index in range(count)]
 
 
-def _extent(trace: Trace) -> float:
+def extent_of(trace: Trace) -> float:
     """How much time to draw. A distant total or retry would squeeze the attempts out of sight."""
     last, total = trace.attempts[-1], trace.settings.total_timeout_ms
     if last.end_ms == math.inf:

@@ -68,4 +68,13 @@ SLIPS = {
         (', key=f"{event.id}-shipping"', "", "same in every delivery"),
     ],
     "make_it_repeatable": [("WHERE NOT EXISTS", "WHERE 1 OR NOT EXISTS", "same rows")],
+    "pass_the_timeout": [
+        ("rl.current_attempt().timeout", "1.7", "overruns its total"),
+        ("(ConnectionError, TimeoutError)", "Exception", "is a bug"),
+    ],
+    "write_a_classifier": [(' if hasattr(error, "http") else None', "", "sees every error")],
+    "override_one_method": [
+        ('"UNAVAILABLE", "DEADLINE_EXCEEDED", ', "", "replace the old"),
+        ("max_attempts=1", 'retryable_codes="UNAVAILABLE"', "pay twice"),
+    ],
 }
