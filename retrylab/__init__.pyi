@@ -8,6 +8,10 @@ from .events.event import Event as Event
 from .events.guards import discard_older_than as discard_older_than
 from .events.guards import discard_on as discard_on
 from .events.policy import EventPolicy as EventPolicy
+from .fleet.contention import contention as contention
+from .fleet.layers import layers as layers
+from .fleet.storm import storm as storm
+from .fleet.sweep import sweep as sweep
 from .idempotency.decorator import idempotent as idempotent
 from .idempotency.effects import effect as effect
 from .idempotency.store import SQLiteStore as SQLiteStore

@@ -16,6 +16,7 @@ class Stream(IntEnum):
     JITTER = 0
     FAULTS = 1
     ARRIVALS = 2
+    SERVICE = 3
 
 
 def settle_seed(seed: int | None) -> int:

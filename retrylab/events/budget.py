@@ -4,13 +4,13 @@ from collections import Counter
 from contextvars import copy_context
 from typing import Any
 
+from ..progress import progress
 from .log import Log
 from .policy import EventPolicy
 from .publishing import Message
 from .schedule import poison
 
 _STRIDE = 100_000
-_QUIET_UNTIL = 500_000  # by count and not by time, so that a notebook's output does not vary
 _SAMPLE = 200
 
 
@@ -33,14 +33,11 @@ class Budget:
                 f"deliveries, and max_deliveries is {self._limit:,}. Use fewer events, a longer "
                 "backoff, a shorter retention or a dead-letter limit, or raise max_deliveries."
             )
-        if self._made >= _QUIET_UNTIL:
-            self._on_the_real_clock(self._show, expected)
+        self._on_the_real_clock(self._show, expected)
 
     def _show(self, expected: int) -> None:
-        from tqdm.auto import tqdm
-
         if self._bar is None:
-            self._bar = tqdm(total=expected, unit=" deliveries", unit_scale=True, leave=False)
+            self._bar = progress(unit=" deliveries", unit_scale=True, delay=0)
         self._bar.total = expected
         self._bar.update(self._made - self._bar.n)
 

@@ -196,7 +196,8 @@ def test_a_run_on_course_to_be_huge_is_refused_early():
     assert len(calls) <= 100_000
 
 
-def test_a_known_outage_is_not_taken_for_an_endless_one(capsys):
+def test_a_known_outage_is_not_taken_for_an_endless_one(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     run = rl.deliver(succeeds, P.gen1(retry=True, legacy=True), 1000, outage=(0, "6000s"))
     assert run.invocations == 601_000
     assert "deliveries" in capsys.readouterr().err  # the progress bar

@@ -1,0 +1,1 @@
+"""Many clients at once: herds, quotas, storms and sweeps."""
