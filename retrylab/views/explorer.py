@@ -29,6 +29,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         controls: Mapping[str, widgets.ValueWidget],
         front: Sequence[str],
         presets: Mapping[str, Values] | None = None,
+        beside: Mapping[str, widgets.DOMWidget] | None = None,
     ) -> None:
         front = [front] if isinstance(front, str) else list(front)
         above = [controls[one_of("controls", name, controls)] for name in dict.fromkeys(front)]
@@ -46,6 +47,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.preset.observe(self._apply_preset, "value")
         for control in controls.values():
             control.observe(self._refresh, "value")
+        for name, extra in (beside or {}).items():
+            above.insert(above.index(controls[name]) + 1, extra)
         folds = {"More settings": _grid(below)} if below else {}
         folds["Code for these settings"] = self.code
         super().__init__(

@@ -17,11 +17,8 @@ async function render({ model, el }) {
   words.textContent = "Loading the chart...";
 
   const embed = await (globalThis.retrylabVega ??= loadVega(model));
-  const { view, finalize } = await embed(plot, model.get("spec"), {
-    actions: false,
-    renderer: "svg",
-    hover: false,
-  });
+  let spec = null;
+  let embedded = null;
 
   // Frames that arrive during a draw are skipped, except the last.
   let shown = null;
@@ -32,6 +29,12 @@ async function render({ model, el }) {
     try {
       while (shown !== model.get("frame")) {
         shown = model.get("frame");
+        if (spec !== model.get("spec")) {
+          spec = model.get("spec");
+          embedded?.finalize();
+          embedded = await embed(plot, spec, { actions: false, renderer: "svg", hover: false });
+        }
+        const { view } = embedded;
         // Vega writes ids into the rows that it is given, so it gets copies.
         for (const [name, rows] of Object.entries(shown.rows ?? {})) {
           view.data(name, structuredClone(rows));
@@ -46,7 +49,7 @@ async function render({ model, el }) {
   }
   model.on("change:frame", draw);
   await draw();
-  return finalize;
+  return () => embedded?.finalize();
 }
 
 export default { render };

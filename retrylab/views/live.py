@@ -48,7 +48,7 @@ class LiveChart(anywidget.AnyWidget):
         super().__init__(vega=_vega())
 
     def show(self, figure: Figure) -> None:
-        self.spec = figure.spec()  # sent only the first time, as it does not change
+        self.spec = figure.spec()  # sent only when it differs, which is seldom
         self.frame = {"words": figure.summary, "rows": figure.rows}
 
     def show_problem(self, message: str) -> None:

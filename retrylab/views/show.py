@@ -18,6 +18,10 @@ _VIEWS = {
     "RetrySettings": ("backoff_chart:figure", "client_explorers:explore_backoff"),
     "Trace": ("timeline_chart:figure", "client_explorers:explore_timeline"),
     "Calls": ("calls_chart:figure", "client_explorers:explore_calls"),
+    "Storm": ("storm_chart:figure", "storm_explorer:explore_storms"),
+    "dict": ("storm_chart:side_by_side", "storm_explorer:explore_storms"),
+    "Sweep": ("sweep_chart:figure", ""),
+    "Contention": ("contention_chart:figure", ""),
     "Verdict": ("sequence_chart:figure", "sequence_chart:explore_verdict"),
     "Run": ("delivery_chart:figure", "delivery_explorer:explore_delivery"),
 }
@@ -46,7 +50,8 @@ def explore(result: object, controls: Sequence[str] | None = None) -> "Explorer"
 
 
 def _view(result: object, which: int) -> Any:
-    kind = type(result)
-    if kind.__name__ not in _VIEWS or not kind.__module__.startswith("retrylab."):
-        raise TypeError(f"result must be one of {', '.join(_VIEWS)}, not {brief(result)}.")
-    return resolve_name(f"{__package__}.{_VIEWS[kind.__name__][which]}")
+    views = {kind: names[which] for kind, names in _VIEWS.items() if names[which]}
+    if (kind := type(result).__name__) not in views:
+        kinds = ", ".join(views).replace("dict", "a dict of storms")
+        raise TypeError(f"result must be one of {kinds}, not {brief(result)}.")
+    return resolve_name(f"{__package__}.{views[kind]}")

@@ -77,4 +77,22 @@ SLIPS = {
         ('"UNAVAILABLE", "DEADLINE_EXCEEDED", ', "", "replace the old"),
         ("max_attempts=1", 'retryable_codes="UNAVAILABLE"', "pay twice"),
     ],
+    "spread_the_herd": [('"full"', '"none"', "in step"), ('"2s"', '"100ms"', "attempts")],
+    "live_within_the_quota": [
+        ("max_attempts=10", "max_attempts=3", "fail"),
+        ('"RESOURCE_EXHAUSTED", ', "", "Which code"),
+    ],
+    "write_the_budget": [
+        ("> max_tokens / 2", ">= max_tokens / 2", "at or below half"),
+        ("min(tokens + ratio, max_tokens)", "tokens + ratio", "cannot overflow"),
+    ],
+    "survive_the_outage": [
+        ("max_attempts=5", "max_attempts=1", "switching retries off"),
+        ("queue_limit=30", "queue_limit=200", "never recovers"),
+    ],
+    "attempts_at_the_bottom": [("math.prod", "sum", "multiply")],
+    "size_the_queue": [
+        ("/ 2", "* 2", "never recovers"),
+        ("int(workers * timeout / service_time / 2)", "0", "turns away"),
+    ],
 }
