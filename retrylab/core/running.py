@@ -1,6 +1,7 @@
 """How code finds out that it runs on the virtual clock, without importing that clock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Protocol, Self, TypeVar
 
@@ -23,6 +24,9 @@ class Step:
     def __enter__(self) -> Self:
         if self._process:
             self._process.reach("before", self)
+        else:
+            for strays in list(_watching.values()):
+                strays.append(self.action)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -65,6 +69,18 @@ class Running(Protocol):
 
 
 RUNNING: ContextVar[Running | None] = ContextVar("retrylab_running", default=None)
+
+
+_watching: dict[object, list[str]] = {}
+
+
+@contextmanager
+def stray_steps() -> Iterator[list[str]]:
+    """Collect the steps that are taken outside any simulated process: in a real thread."""
+    try:
+        yield _watching.setdefault(token := object(), [])
+    finally:
+        del _watching[token]
 
 
 def sandboxed(state: T, copy: Callable[[T], T]) -> T:

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.checks import exception_test
 from ..core.durations import Duration, roughly, to_ms
 from ..core.running import RUNNING
-from .received import Call, F, Received, receive, wrap
+from .received import Call, F, InProgress, Received, receive, wrap
 
 _log = logging.getLogger("retrylab")
 
@@ -16,7 +16,7 @@ _log = logging.getLogger("retrylab")
 def discard_older_than(max_age: Duration) -> Callable[[F], F]:
     """Acknowledge, without running the handler, any event that is strictly older than this.
 
-    Choose the longest outage that you want to survive: the first retry alone comes after 10 s.
+    Choose the longest outage that you want to survive, plus the longest backoff.
     """
     limit = to_ms("max_age", max_age, low=1)
 
@@ -45,7 +45,7 @@ def discard_on(permanent: Any) -> Callable[[F], F]:
         try:
             return (yield)
         except Exception as error:
-            if not is_permanent(error):
+            if isinstance(error, InProgress) or not is_permanent(error):
                 raise
             return _discard(event, f"{type(error).__name__} is permanent", error)
 

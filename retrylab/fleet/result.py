@@ -15,7 +15,7 @@ from .world import BINS_PER_DOUBLING, COUNTS, World
 if TYPE_CHECKING:
     import pandas as pd
 
-_HEALTHY, _WINDOW_US = 0.9, 5_000_000  # nine tries in ten succeed, over five seconds
+_HEALTHY, _WINDOW_US = 0.9, 5_000_000  # of the usual share of tries succeed, over five seconds
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,7 +60,11 @@ class Storm:
         if world.outage_start == world.outage_end or not self.column("arrivals")[first:last].any():
             return None
         width = min(max(_WINDOW_US // world.bucket, 1), last - first)
-        margin = np.cumsum([0, *(self.column("successes") - _HEALTHY * tries)[first:last]])
+        # Some services fail a share of tries on their best day, so compare with before the outage.
+        before = slice(world.outage_start // world.bucket)
+        usual = self.column("successes")[before].sum() / max(tries[before].sum(), 1)
+        needed = _HEALTHY * (usual if usual >= 0.5 else 1)
+        margin = np.cumsum([0, *(self.column("successes") - needed * tries)[first:last]])
         healthy = margin[width:] >= margin[:-width] - 1e-6
         # One bad window at the very end is noise. A service that is down has no good one.
         if not healthy[-max(len(healthy) // 10, 1) :].any():

@@ -12,16 +12,13 @@ from typing import Any
 from ..core.durations import Duration, to_ms
 from ..core.running import Step, note_expiry
 from ..events.event import ACKNOWLEDGING_STATUSES
-from ..events.received import Call, F, NotAnEvent, receive, wrap
+from ..events.received import Call, F, InProgress, NotAnEvent, receive, wrap
+from .effects import comparable
 from .fingerprint import fingerprint
 from .store import Record, Store, now_ms
 
 _log = logging.getLogger("retrylab")
 _NOT_KEPT = ""
-
-
-class InProgress(RuntimeError):
-    """Another delivery holds the claim. It may yet fail, so this one must not acknowledge."""
 
 
 class PayloadMismatch(ValueError):
@@ -103,19 +100,22 @@ def _identifier(
 
     def identify(call: Call) -> tuple[str, str, Any]:
         try:
-            source, id, _, payload, acknowledgement = receive(call)
+            source, id, _, payload, acknowledgement, used = receive(call)
+            others = (*call.args, *call.kwargs.values())[:-used]
         except NotAnEvent:
             if key is None:
                 raise
-            given = signature.bind(*call.args, **call.kwargs).arguments
-            payload = {k: value for k, value in given.items() if k not in ("self", "cls")}
-            acknowledgement = None
+            (given := signature.bind(*call.args, **call.kwargs)).apply_defaults()
+            payload = {k: value for k, value in given.arguments.items() if k not in ("self", "cls")}
+            acknowledgement, others = None, ()
+        # Other arguments may make it other work, which must not be skipped in silence.
+        digest = fingerprint(payload) + (fingerprint(comparable(others)) if others else "")
         if key is None:
-            return json.dumps([name, source, id]), fingerprint(payload), acknowledgement
+            return json.dumps([name, source, id]), digest, acknowledgement
         chosen = key(*call.args, **call.kwargs)
         if isinstance(chosen, bool) or not isinstance(chosen, str | int) or chosen == "":
             raise ValueError(f"key returned {chosen!r}. It must return text or a whole number.")
-        return json.dumps([name, str(chosen)]), fingerprint(payload), acknowledgement
+        return json.dumps([name, str(chosen)]), digest, acknowledgement
 
     return identify
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from functools import partial
 from typing import Any, overload
 
-from ..core.running import RUNNING, Step, note_effect
+from ..core.running import Step, note_effect
 from ..events.received import Call, F, wrap
 
 _ATOMS = (str, int, float, bytes, type(None))
@@ -25,10 +25,8 @@ def effect(function: Any = None, *, counts: bool = True) -> Any:
     name = getattr(function, "__name__", "effect")
 
     def around(call: Call) -> Generator[None, Any, Any]:
-        if RUNNING.get() is None:
-            return (yield)
         with Step("your code", f"{name}()"):
-            details = [*map(_comparable, call.args), *map(_comparable, call.kwargs.values())]
+            details = [*map(comparable, call.args), *map(comparable, call.kwargs.values())]
             result = yield
             if counts:
                 note_effect(f"{name}()", *details)
@@ -37,10 +35,10 @@ def effect(function: Any = None, *, counts: bool = True) -> Any:
     return wrap(function, around)
 
 
-def _comparable(value: object) -> object:
+def comparable(value: object) -> object:
     """Arguments tell one effect from another, but only plain data can be compared across runs."""
     if isinstance(value, dict):
-        return tuple((_comparable(key), _comparable(item)) for key, item in value.items())
+        return tuple((comparable(key), comparable(item)) for key, item in value.items())
     if isinstance(value, list | tuple):
-        return tuple(map(_comparable, value))
+        return tuple(map(comparable, value))
     return value if isinstance(value, _ATOMS) else type(value).__name__

@@ -9,17 +9,29 @@ from .schedule import Diverged
 Rows = list[tuple[Any, ...]]
 
 
+class Name(NamedTuple):
+    label: str
+    database: int = 0
+
+    def __str__(self) -> str:
+        return self.label
+
+
 class World(NamedTuple):
-    effects: dict[str, Rows]  # the arguments of each time that an effect happened
-    tables: dict[str, Rows]  # only those that have changed
+    effects: dict[Name, Rows]  # the arguments of each time that an effect happened
+    tables: dict[Name, Rows]  # only those that have changed
+    writes: dict[int, int]  # the rows written to each database
 
 
 def observe(sandbox: Sandbox) -> World:
-    tables: dict[str, Rows] = {}
+    tables: dict[Name, Rows] = {}
+    writes = {}
     for original, copy in sandbox.copies.values():
         if hasattr(copy, "changes_from"):
-            tables |= copy.changes_from(original)
-    return World(sandbox.effects, tables)
+            changed = copy.changes_from(original)
+            tables |= {Name(label, id(original)): rows for label, rows in changed.items()}
+            writes[id(original)] = copy.writes
+    return World({Name(label): rows for label, rows in sandbox.effects.items()}, tables, writes)
 
 
 class ExactlyOnce:
@@ -62,7 +74,20 @@ class ExactlyOnce:
                 return status, f"{name} holds {is_}, not {should}."
         return None
 
-    def _stable(self, name: str, rows: Rows) -> Counter[tuple[Any, ...]]:
+    def doubt_about(self, world: World) -> str:
+        """A second write can hide in a value that is not compared."""
+        for name in self._clean.tables:
+            if (
+                self._ignored[name]
+                and world.writes[name.database] > self._clean.writes[name.database]
+            ):
+                return (
+                    f"{name} can be written again, and holds times or random values that cannot "
+                    "be compared. Give a rule of your own"
+                )
+        return ""
+
+    def _stable(self, name: Name, rows: Rows) -> Counter[tuple[Any, ...]]:
         ignored = self._ignored.get(name)
         if not ignored:
             return Counter(rows)

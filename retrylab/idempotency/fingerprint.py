@@ -41,9 +41,8 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if isinstance(getattr(value, "path", None), str):  # a reference to a Firestore document
         return value.path
-    # The default repr holds an address, which would make every duplicate look different.
-    text = repr(value)
-    return vars(value) if text == object.__repr__(value) else text
+    # An object known only by its address, such as a connection, is not data.
+    return type(value).__name__ if " at 0x" in repr(value) else repr(value)
 
 
 _encoder = json.JSONEncoder(sort_keys=True, default=_plain)

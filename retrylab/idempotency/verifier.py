@@ -13,6 +13,7 @@ from typing import Any
 from ..core.checks import instance, whole_number
 from ..core.durations import Duration, roughly, to_ms
 from ..core.quiet import quietly
+from ..core.running import stray_steps
 from ..events.event import ACKNOWLEDGING_STATUSES, Event
 from ..events.handlers import Handler, adapt
 from ..events.publishing import publish
@@ -60,14 +61,16 @@ def verify(
     search = _Search(subject, rule, setup, afterwards)
     most_faults = whole_number("faults", faults, 1, 5)
     budget = whole_number("max_schedules", max_schedules, 1, 10**8)
-    with patched(handler), outside_asyncio(), quietly():
-        return search.run(most_faults, budget)
+    with patched(handler), outside_asyncio(), quietly(), stray_steps() as strays:
+        return search.run(most_faults, budget, strays)
 
 
 def _subject(handler: Handler, signature: str | None, event: Event | None, window: int) -> Subject:
     adapter = adapt(handler, signature)
     given = instance("event", event, Event) if event else 1 if adapter.document else ORDER
     [message], origin = publish(given, 0, adapter)
+    if not (event and event.time):  # so that a key or a record that goes by the date is caught out
+        origin -= timedelta(seconds=5)
 
     def deliver(process: Process) -> bool:
         event = message.fresh(0)
@@ -83,9 +86,13 @@ def _subject(handler: Handler, signature: str | None, event: Event | None, windo
 class _Search:
     def __init__(self, subject: Subject, rule: Hook, setup: Hook, afterwards: Hook) -> None:
         self._subject, self._rule, self._setup, self._afterwards = subject, rule, setup, afterwards
+        self._doubt = ""
 
-    def run(self, most_faults: int, budget: int) -> Verdict:
+    def run(self, most_faults: int, budget: int, strays: list[str]) -> Verdict:
         world = self._clean_run(self._subject, 0)
+        if strays:
+            reason = f"{strays[0]} ran in another thread, where verify cannot follow it."
+            return Verdict("inconclusive", reason, 1)
         if not (world.effects or world.tables):
             reason = "the handler had no effect that verify can see. Mark one with @rl.effect."
             return Verdict("inconclusive", reason, 1)
@@ -106,8 +113,10 @@ class _Search:
                     break
             if found is not None:
                 return replace(found, schedules=count)
-            if gap:
-                return Verdict("inconclusive", f"nothing was found, but {gap}.", count)
+            if gap or (self._doubt and level == most_faults):
+                return Verdict(
+                    "inconclusive", f"nothing was found, but {gap or self._doubt}.", count
+                )
         bounds = (
             f"all {count:,} schedules with up to {most_faults} fault{'s' * (most_faults > 1)}, "
             f"two deliveries at a time and a window of {roughly(self._subject.window_ms)}."
@@ -153,7 +162,9 @@ class _Search:
 
     def _fault_in(self, schedule: Schedule) -> tuple[str, str] | None:
         if self._rule is None:
-            return self._exactly_once.fault_in(observe(schedule.sandbox))
+            fault = self._exactly_once.fault_in(world := observe(schedule.sandbox))
+            self._doubt = self._doubt or ("" if fault else self._exactly_once.doubt_about(world))
+            return fault
         told = len(schedule.story)
         try:
             right = schedule.inside(self._rule)

@@ -18,6 +18,7 @@ class _Connection:
         self.sql = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         self.owner: Running | None = None
         self.waiting: list[Running] = []
+        self.undone = 0  # changes that were rolled back
 
     def __del__(self) -> None:
         self.sql.close()
@@ -37,6 +38,10 @@ class _Connection:
         names = self.sql.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         quoted = {name: name.replace('"', '""') for (name,) in names if name != "sqlite_sequence"}
         return {n: self.sql.execute(f'SELECT * FROM "{q}"').fetchall() for n, q in quoted.items()}
+
+    @property
+    def writes(self) -> int:
+        return self.sql.total_changes - self.undone
 
     def changes_from(self, original: "_Connection") -> dict[str, Rows]:
         """For `verify`: the tables that differ."""
@@ -74,13 +79,15 @@ class Database:
             with Step("database", "BEGIN"):
                 connection.wait_for_turn()
                 connection.sql.execute("BEGIN")
-                connection.owner, began = process, True
+                connection.owner, began, before = process, True, connection.sql.total_changes
             yield
             with Step("database", "COMMIT"):
                 connection.sql.execute("COMMIT")
         finally:
             if began:
-                connection.sql.rollback()  # nothing, after a commit
+                if connection.sql.in_transaction:
+                    connection.undone += connection.sql.total_changes - before
+                    connection.sql.rollback()
                 connection.owner = None
                 while connection.waiting:
                     connection.waiting.pop(0).wake()

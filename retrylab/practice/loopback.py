@@ -75,7 +75,7 @@ def grpc_server(server: Server, service_config: str | None = None) -> Iterator[G
                 # Connecting first keeps that time out of attempt 1. Any answer will do.
                 with suppress(grpc.RpcError):
                     connect: Any = channel.unary_unary("/connect/Connect")
-                    connect(b"", timeout=60, wait_for_ready=True)
+                    connect(b"", timeout=60)
                 scripted.stub = AssetStub(channel)
                 yield scripted
         finally:

@@ -1,5 +1,7 @@
 """From the exceptions of gRPC and HTTP libraries to status codes, without importing any of them."""
 
+import errno
+
 from ..core.codes import Code
 
 # The base classes of the standard library, requests, httpx, aiohttp and urllib3.
@@ -10,6 +12,7 @@ _UNREACHABLE = {
     "RemoteProtocolError",
     "ClientConnectionError",
 }
+_NO_ROUTE = (errno.EHOSTUNREACH, errno.ENETUNREACH, errno.ENETDOWN)
 
 
 def status_of(error: BaseException) -> Code | None:
@@ -30,6 +33,10 @@ def status_of(error: BaseException) -> Code | None:
             return Code.from_http(status)
     if isinstance(reason := getattr(error, "reason", None), BaseException):  # urllib wraps its own
         return status_of(reason)
+    if "SSLError" in kinds:  # a bad certificate does not heal
+        return None
+    if getattr(error, "errno", None) in _NO_ROUTE or "gaierror" in kinds:
+        return Code.UNAVAILABLE
     if "NewConnectionError" in kinds:  # urllib3 derives it from its timeout
         return Code.UNAVAILABLE
     if kinds & _TIMED_OUT:

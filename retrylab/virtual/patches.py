@@ -52,23 +52,31 @@ def _new_event_loop() -> asyncio.AbstractEventLoop:
 
 @contextmanager
 def patched(*functions: Any) -> Iterator[None]:
-    """`functions` are searched for names of their own for `time.sleep`."""
+    """`functions` have their modules searched for locks and other names for `time.sleep`."""
     global _users
     try:
         with _lock:
             _users += 1
             if _users == 1:
                 _install()
-            for function in map(inspect.unwrap, functions):
-                names = getattr(function, "__globals__", {})
-                for name in [name for name, value in names.items() if value is _real_sleep]:
-                    _replace(names, name, _sleep)
+            for function in functions:
+                _replace_own_names(getattr(inspect.unwrap(function), "__globals__", {}))
         yield
     finally:
         with _lock:
             _users -= 1
             if _users == 0:
                 _undo.close()
+
+
+def _replace_own_names(names: dict[str, Any]) -> None:
+    for name, value in list(names.items()):
+        if value is _real_sleep:
+            _replace(names, name, _sleep)
+        elif type(value) is type(_lock) and not value.locked():
+            # All deliveries share one thread, so a lock held across a pause would deadlock it.
+            # A re-entrant one lets them through, as it would if they ran on different instances.
+            _replace(names, name, threading.RLock())
 
 
 def _install() -> None:

@@ -142,6 +142,13 @@ def test_cures(cure):
     assert not rl.storm(CAREFUL, **INCIDENT).recovered
 
 
+def test_recovery_is_to_the_services_own_usual_health():
+    slow = {"arrival_rate": 5, "service_time": "700ms", "outage": ("20s", "1s"), "seed": 1}
+    result = rl.storm(CAREFUL, **slow, workers=30)
+    assert result.amplification > 1.25
+    assert result.recovered
+
+
 def test_the_budget_stops_retries_at_half_as_grpc_does():
     settings = CAREFUL.replace(max_attempts=20)
     result = rl.storm(settings, herd=1, outage=(0, "100s"), retry_budget=(10, 0.1))

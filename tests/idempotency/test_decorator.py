@@ -75,6 +75,22 @@ def test_a_key_of_ones_own_works_on_any_function(store):
         Shop().pay(None, {})
 
 
+def test_other_arguments_count_as_data_unless_they_are_not_data(store):
+    handler, calls = counted(store)
+    handler("ann", object(), EVENT)
+    handler("ann", object(), EVENT)
+    with pytest.raises(PayloadMismatch):
+        handler("bob", object(), EVENT)
+
+    @rl.idempotent(store, key=lambda order, *_: order)
+    def pay(order, connection, currency="EUR"):
+        calls.append(None)
+
+    pay(1, object())
+    pay(1, object(), "EUR")
+    assert len(calls) == 2
+
+
 def shapes(decorate, work):
     def plain(event):
         return work()

@@ -128,9 +128,55 @@ def test_timestamps_and_random_ids_are_not_mistaken_for_duplicates():
     log = Database("CREATE TABLE sales (event PRIMARY KEY, id, at)")
 
     def handler(event):
-        log.execute("REPLACE INTO sales VALUES (?, ?, ?)", event.id, str(uuid.uuid4()), time.time())
+        log.execute(f"{verb} INTO sales VALUES (?, ?, ?)", event.id, str(uuid.uuid4()), time.time())
 
+    verb = "INSERT OR IGNORE"
     assert rl.verify(handler)
+    verb = "REPLACE"  # a count could be hiding in a column that cannot be compared
+    assert "Give a rule" in rl.verify(handler).reason
+
+
+def test_databases_with_the_same_table_are_kept_apart():
+    first, second = (Database("CREATE TABLE t (n); INSERT INTO t VALUES (0)") for _ in range(2))
+
+    def handler(event):
+        first.execute("UPDATE t SET n = n + 1")
+        second.execute("UPDATE t SET n = 1")
+
+    assert rl.verify(handler).status == "duplicate"
+
+
+def test_a_key_that_goes_by_the_date_is_caught():
+    def handler(event):
+        payments.charge(17, 40, key=f"{event.id}-{time.gmtime().tm_yday}")
+
+    assert rl.verify(handler, window="24h").status == "duplicate"
+
+
+def test_an_effect_in_another_thread_is_not_overlooked():
+    def handler(event):
+        handlers.repeatable_write(event)
+        (thread := threading.Thread(target=rl.effect(int))).start()
+        thread.join()
+
+    assert "another thread" in rl.verify(handler).reason
+
+
+LOCK = threading.Lock()
+
+
+def test_a_lock_neither_deadlocks_nor_protects_across_instances():
+    def handler(event):
+        with LOCK:
+            handlers.check_then_write(event)
+
+    assert rl.verify(handler).faults == ("an overlap",)
+    assert type(LOCK) is type(threading.Lock())
+
+
+def test_a_guard_does_not_discard_a_duplicate_in_flight():
+    once = rl.idempotent(rl.SQLiteStore(":memory:"))(handlers.repeatable_write)
+    assert rl.verify(rl.discard_on(Exception)(once), faults=1)
 
 
 def test_effects_are_told_apart_by_their_arguments():

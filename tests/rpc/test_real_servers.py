@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import socket
 import threading
 import urllib.request
@@ -46,6 +47,12 @@ def test_the_status_of_http_errors(get):
     with socket.socket() as closed:  # bound, so nobody else's, but not listening
         closed.bind(("127.0.0.1", 0))
         assert status(get, f"http://127.0.0.1:{closed.getsockname()[1]}/", 60) == "UNAVAILABLE"
+
+
+def test_no_route_is_unavailable_and_a_bad_certificate_is_not():
+    for reason in (socket.gaierror(-3, "try again"), OSError(errno.EHOSTUNREACH, "no route")):
+        assert rl.status_of(urllib.error.URLError(reason)) == "UNAVAILABLE"
+    assert rl.status_of(requests.exceptions.SSLError()) is None
 
 
 def test_the_status_of_grpc_errors():

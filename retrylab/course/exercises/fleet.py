@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.checks import instance
 from ...core.durations import roughly
+from ...core.rule import retries_off
 from ...core.settings import RetrySettings
 from . import as_settings, call, expect, require
 
@@ -81,6 +82,8 @@ def survive_the_outage(answer: Any) -> str:
     require(plan.keys() <= allowed, f"You may set only {', '.join(sorted(allowed))}.")
     world = {name: value for name, value in plan.items() if name != "settings"}
     settings = as_settings(plan.get("settings"))
+    require(not retries_off(settings.rule), "No switching retries off.")
+    require(0 < settings.initial_rpc_timeout_ms <= 2000, "Keep an RPC timeout, of 2 s at most.")
     for result in _storms(
         settings, **world, arrival_rate=80, duration="120s", outage=("30s", "10s")
     ):
@@ -93,5 +96,5 @@ def survive_the_outage(answer: Any) -> str:
         require(slow <= 2000, f"The slowest 5% of successes take over {roughly(slow)}.")
     for result in _storms(settings, **world, arrival_rate=80, outage=("30s", "1500ms")):
         failed = result.total("failures")
-        require(failed <= 20, f"A 1.5 s blip fails {failed:,} calls. No switching retries off.")
+        require(failed <= 20, f"A 1.5 s blip fails {failed:,} calls. Let the retries outlast it.")
     return "Retries hide the blip, and cannot keep the service down."

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.checks import instance
+from ...core.codes import Code
 from ...rpc.servers import hang, reply
 from ...rpc.service import ServiceSettings
 from ...rpc.timeline import timeline
-from . import NotYet, call, expect, require
+from . import NotYet, expect, require
 
 
 def _timed(function: Any, argument: object) -> tuple[object, int]:
@@ -56,9 +57,13 @@ class ShopError(Exception):
 
 
 def write_a_classifier(answer: Any) -> str:
-    for status, code in [(503, "UNAVAILABLE"), (429, "RESOURCE_EXHAUSTED"), (502, "INTERNAL")]:
+    for status, code in [
+        (503, "UNAVAILABLE"),
+        (429, "RESOURCE_EXHAUSTED"),
+        (502, "INTERNAL"),
+        (404, "NOT_FOUND"),
+    ]:
         expect(answer, (ShopError(status),), code, "rl.Code.from_http does the mapping.")
-    call(answer, ShopError(404))
     try:
         other = answer(KeyError("total"))
     except Exception as error:
@@ -78,6 +83,6 @@ def override_one_method(answer: Any) -> str:
     require(made("Search", reply(14)) == 2, "New codes replace the old ones. List them all.")
     require(made("GetOrder", busy) == 1, "Other methods have changed too. Override only Search.")
     require(made("GetOrder", reply(14)) == 2, "Other methods must keep the defaults.")
-    retried = max(made("Pay", failure) for failure in (reply(14), hang()))
+    retried = max(made("Pay", failure) for failure in (*map(reply, Code), hang()))
     require(retried == 1, "Pay is still retried, so a customer could pay twice.")
     return "Each method has its own settings, and the rest keep the defaults."
