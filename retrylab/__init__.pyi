@@ -1,3 +1,7 @@
+from .configs.loading import load as load
+from .configs.reviewing import review as review
+from .configs.suggesting import suggest as suggest
+from .configs.writing import write_as as write_as
 from .core.codes import Code as Code
 from .core.outage import Outage as Outage
 from .core.settings import RetrySettings as RetrySettings

@@ -43,6 +43,25 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("--jupyter", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
     lab.set_defaults(run=_lab)
 
+    review = commands.add_parser(
+        "review",
+        help="say what a retry configuration will do",
+        epilog="Exit status: 0 if there are no warnings, 1 if there are, 2 if something was not "
+        "understood. With --notebook, 0 once the notebook is written.",
+    )
+    review.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    review.add_argument("--format", choices=["text", "json"], default="text")
+    review.add_argument(
+        "--client", choices=["java", "grpc"], default="java", help="who reads a service config"
+    )
+    review.add_argument("--handler-time", metavar="TIME", help="your slowest handler's, like 45s")
+    review.add_argument(
+        "--allow", action="append", default=[], metavar="RULE", help="do not fail on this warning"
+    )
+    review.add_argument("--notebook", type=Path, help="write a regression notebook here")
+    review.add_argument("--force", action="store_true", help="let --notebook replace a file")
+    review.set_defaults(run=_review)
+
     record = commands.add_parser("record", help="run notebooks and store their outputs in them")
     record.add_argument("paths", nargs="+", type=Path, help="notebooks, or folders of them")
     record.set_defaults(run=_record)
@@ -66,6 +85,26 @@ def _lab(arguments: argparse.Namespace) -> int:
     options = [f"--ServerApp.root_dir={folder}", *_LAB_OPTIONS, *arguments.jupyter]
     LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
     return 0
+
+
+def _review(arguments: argparse.Namespace) -> int:
+    from .configs.report import as_json
+    from .configs.reviewing import review
+
+    if arguments.notebook:
+        from .course.regression import write_regression_notebook
+
+        if len(arguments.files) > 1:
+            raise ValueError("--notebook takes one FILE.")
+        write_regression_notebook(
+            arguments.files[0], arguments.notebook, arguments.client, arguments.force
+        )
+        print(f"Wrote {arguments.notebook}. Check it with pytest --nbval.")
+        return 0
+    result = review(arguments.files, client=arguments.client, handler_time=arguments.handler_time)
+    print(as_json(result) if arguments.format == "json" else result)
+    warned = any(f.severity == "warning" and f.rule not in arguments.allow for f in result.findings)
+    return 2 if result.count("error") else int(warned)
 
 
 def _record(arguments: argparse.Namespace) -> int:

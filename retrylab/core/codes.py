@@ -55,6 +55,19 @@ class Code(StrEnum):
 
 
 CODES = tuple(Code)
+# The request itself is at fault, so sending it again changes nothing.
+PERMANENT = frozenset(
+    {
+        Code.INVALID_ARGUMENT,
+        Code.NOT_FOUND,
+        Code.ALREADY_EXISTS,
+        Code.PERMISSION_DENIED,
+        Code.FAILED_PRECONDITION,
+        Code.OUT_OF_RANGE,
+        Code.UNIMPLEMENTED,
+        Code.DATA_LOSS,
+    }
+)
 _NUMBERS = {code: number for number, code in enumerate(CODES)}
 _FROM_HTTP = {
     400: Code.INVALID_ARGUMENT,

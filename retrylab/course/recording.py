@@ -17,14 +17,19 @@ _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 def record(path: Path) -> None:
     """Replace the notebook's outputs with fresh ones. If a cell fails, the file is left alone."""
-    notebook = nbformat.read(path, as_version=4)
+    write_whole(path, recorded(nbformat.read(path, as_version=4), path.parent))
+
+
+def recorded(notebook: nbformat.NotebookNode, folder: Path) -> str:
+    """Run a notebook in a folder, and return it as the text of a file."""
     client = NotebookClient(
         notebook,
         kernel_name="python3",
-        resources={"metadata": {"path": path.parent}},
+        resources={"metadata": {"path": folder}},
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR"],
     )
     client.execute(env=os.environ | {RECORDING: "1"})
     notebook.metadata.pop("widgets", None)
@@ -34,7 +39,7 @@ def record(path: Path) -> None:
             data.pop(_WIDGET_VIEW, None)  # under a new kernel it shows only "model not found"
             if "image/png" in data:
                 data["image/png"] = _compact(data["image/png"])
-    write_whole(path, nbformat.writes(notebook) + "\n")
+    return f"{nbformat.writes(notebook)}\n"
 
 
 def _compact(png: str) -> str:

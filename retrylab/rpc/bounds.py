@@ -64,6 +64,11 @@ def bounds(settings: RetrySettings, server: Server) -> Bounds:
     return Bounds(fewest, most, max(slowest_end, *ends))
 
 
+def typical(settings: RetrySettings, server: Server) -> tuple[float, float]:
+    """The attempts and the length of a call whose every wait is in the middle of its range."""
+    return _count(settings.rule, to_script(server), draw=0.5)
+
+
 def _count(rule: Rule, script: Script, draw: float) -> tuple[float, float]:
     """How many attempts a call makes if jitter always draws the same, and when it ends."""
     previous = None

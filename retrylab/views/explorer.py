@@ -40,13 +40,13 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.chart, self.code = LiveChart(), widgets.HTML()
         self.preset = widgets.Dropdown(description="Example", options=[_NO_PRESET, *self.presets])
         self.source, self._quiet = "", False
-        self._refresh()
+        self.refresh()
         if self.problem:
             raise self.problem
 
         self.preset.observe(self._apply_preset, "value")
         for control in controls.values():
-            control.observe(self._refresh, "value")
+            control.observe(self.refresh, "value")
         for name, extra in (beside or {}).items():
             above.insert(above.index(controls[name]) + 1, extra)
         folds = {"More settings": _grid(below)} if below else {}
@@ -65,7 +65,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def values(self) -> Values:
         return {name: control.value for name, control in self.controls.items()}
 
-    def _refresh(self, _: object = None) -> None:
+    def refresh(self, _: object = None) -> None:
         if self._quiet:
             return
         values = self.values
@@ -88,7 +88,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         if not self._quiet:
             preset = self.presets.get(self.preset.value, {})
             self._set_quietly({self.controls[name]: value for name, value in preset.items()})
-            self._refresh()
+            self.refresh()
 
     def _set_quietly(self, changes: Mapping[widgets.ValueWidget, Any]) -> None:
         self._quiet = True

@@ -95,4 +95,13 @@ SLIPS = {
         ("/ 2", "* 2", "never recovers"),
         ("int(workers * timeout / service_time / 2)", "0", "turns away"),
     ],
+    "repair_the_java": [
+        (".setTotalTimeoutDuration(Duration.ofSeconds(20))", "", "never does"),
+        ("ofSeconds(20)", "ofSeconds(2)", "10 s"),
+    ],
+    "repair_the_subscription": [
+        ("Attempts: 15", "Attempts: 5", "30 minutes"),
+        ("Seconds: 60", "Seconds: 20", "deadline"),
+    ],
+    "break_the_build": [('"3s"', '"30s"', "still passes"), ('"3s"', '"3 seconds"', "valid")],
 }

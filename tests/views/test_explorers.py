@@ -46,7 +46,7 @@ def test_every_position_of_every_control(path):
         assert explorer.problem is None
         for control in [*explorer.controls.values(), explorer.preset]:
             with restored(explorer):
-                for index in range(len(control.options)):
+                for index in range(len(getattr(control, "options", []))):
                     control.index = index
                     assert_consistent(explorer, names)
 

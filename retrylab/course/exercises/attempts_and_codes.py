@@ -2,21 +2,11 @@
 
 from typing import Any
 
+from ...core.codes import PERMANENT
 from ...core.settings import RetrySettings
 from ...rpc.servers import hang, reply
 from ...rpc.timeline import timeline
 from . import as_settings, expect, require
-
-_PERMANENT = (
-    "NOT_FOUND",
-    "INVALID_ARGUMENT",
-    "PERMISSION_DENIED",
-    "ALREADY_EXISTS",
-    "FAILED_PRECONDITION",
-    "OUT_OF_RANGE",
-    "UNIMPLEMENTED",
-    "DATA_LOSS",
-)
 
 
 def should_retry(answer: Any) -> str:
@@ -42,7 +32,7 @@ def the_unretried_hang(answer: Any) -> str:
     require(trace.code == "OK", f"{trace.stop_reason} Which code does a timeout end with?")
     trace = timeline(settings, [reply("UNAVAILABLE", "120ms"), ok])
     require(trace.code == "OK", f"{trace.stop_reason} Keep what already worked.")
-    for code in _PERMANENT:
+    for code in sorted(PERMANENT):
         made = len(timeline(settings, reply(code, "120ms")).attempts)
         require(made == 1, f"{code} is now tried {made} times, though it cannot heal. List less.")
     return "A timeout is retried only if DEADLINE_EXCEEDED is listed, like any other failure."

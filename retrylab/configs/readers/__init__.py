@@ -1,0 +1,1 @@
+"""One reader for each format. Nothing is guessed, and nothing is executed."""
