@@ -1,24 +1,27 @@
 """The `retrylab` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .course.workspace import FIRST_LESSON, copy_lessons
+from .core.files import write_whole
+from .course.workspace import FIRST_LESSON, copy_course, set_aside
 
-# JupyterLab's token and its loopback address are left as they are.
-_LAB_OPTIONS = [
-    f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
-    # Each of these would reach for the internet, which a classroom may lack.
+# Each of these would reach for the internet, which a classroom may lack.
+OFFLINE_OPTIONS = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
-    "--allow-root",  # in a container there is often no other user
 ]
+# JupyterLab's token and loopback address stay as they are. A container often has only root.
+_LAB_OPTIONS = [f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}", "--allow-root", *OFFLINE_OPTIONS]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot take every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser().parse_args(_mark_jupyter_options(sys.argv[1:] if argv is None else argv))
     try:
         return int(arguments.run(arguments))
@@ -42,6 +45,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.add_argument("--jupyter", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
     lab.set_defaults(run=_lab)
+
+    init = commands.add_parser("init", help="copy the lessons and data into a folder")
+    init.add_argument("folder", type=Path)
+    init.add_argument("--reset", metavar="LESSON", help="start one afresh, and keep the old copy")
+    init.set_defaults(run=_init)
+
+    doctor = commands.add_parser("doctor", help="check this installation, and warm it up")
+    doctor.set_defaults(run=_doctor)
+
+    export = commands.add_parser("export", help="write the course as static HTML")
+    export.add_argument("folder", nargs="?", type=Path, default="retrylab-export")
+    form = export.add_mutually_exclusive_group()
+    form.add_argument("--solutions", action="store_true", help="include the solutions")
+    form.add_argument("--nbgrader", action="store_true", help="write an nbgrader course instead")
+    export.add_argument("--force", action="store_true", help="replace files that are there")
+    export.set_defaults(run=_export)
 
     review = commands.add_parser(
         "review",
@@ -80,10 +99,36 @@ def _lab(arguments: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     folder = arguments.folder.resolve()
-    copy_lessons(folder)
+    copy_course(folder)
     print(f"Your copy of the lessons is in {folder}", flush=True)
     options = [f"--ServerApp.root_dir={folder}", *_LAB_OPTIONS, *arguments.jupyter]
     LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
+    return 0
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    if arguments.reset:
+        print(f"Your old copy is now {set_aside(arguments.folder, arguments.reset)}")
+    print(f"Added {copy_course(arguments.folder)} files to {arguments.folder}")
+    return 0
+
+
+def _doctor(_: argparse.Namespace) -> int:
+    from .doctor import doctor
+
+    return 0 if doctor() else 1
+
+
+def _export(arguments: argparse.Namespace) -> int:
+    from .course.export import html_files, nbgrader_files
+
+    files = nbgrader_files() if arguments.nbgrader else html_files(arguments.solutions)
+    for name in files:
+        if (arguments.folder / name).exists() and not arguments.force:
+            raise ValueError(f"{arguments.folder / name} exists. Use another folder, or --force.")
+    for name, text in files.items():
+        write_whole(arguments.folder / name, text)
+    print(f"Wrote {len(files)} files to {arguments.folder}")
     return 0
 
 

@@ -119,4 +119,4 @@ class Tab:
 
 def _is_loopback(url):
     parts = urlsplit(url)
-    return parts.scheme in ("blob", "data") or parts.hostname in ("localhost", "127.0.0.1")
+    return parts.scheme in ("blob", "data", "file") or parts.hostname in ("localhost", "127.0.0.1")

@@ -1,3 +1,5 @@
+import json
+
 import nbformat
 import pytest
 from jupyterlab.labapp import LabApp
@@ -35,6 +37,42 @@ def test_lab_on_a_file_says_so(launched, tmp_path, capsys):
     (tmp_path / "taken").touch()
     assert main(["lab", "taken"]) == 2
     assert "taken" in capsys.readouterr().err
+
+
+def test_reset_keeps_every_old_copy(tmp_path):
+    assert main(["init", str(tmp_path)]) == 0
+    assert (tmp_path / "data" / "incident" / "ledger.csv").exists()
+    mine = tmp_path / LESSONS[3].name
+    for work, lesson in [("first", "3"), ("second", mine.name)]:
+        mine.write_text(work)
+        assert main(["init", str(tmp_path), "--reset", lesson]) == 0
+    assert [path.read_text() for path in sorted(tmp_path.glob("*saved*"))] == ["first", "second"]
+    assert mine.read_bytes() == LESSONS[3].read_bytes()
+    assert main(["init", str(tmp_path), "--reset", "99"]) == 2
+
+
+def test_doctor_passes_here(capsys):
+    assert main(["doctor"]) == 0
+    assert capsys.readouterr().out.count("ok  ") == 5
+
+
+def test_doctor_names_each_fault_and_its_fix(tmp_path, monkeypatch, capsys):
+    kernel = tmp_path / "kernels" / "python3" / "kernel.json"
+    config = tmp_path / "labconfig" / "page_config.json"
+    for path, content in [
+        (kernel, {"argv": ["no-such-python"], "display_name": "old", "language": "python"}),
+        (config, {"disabledExtensions": {"anywidget": True}}),
+    ]:
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(content))
+    for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr("importlib.metadata.requires", lambda _: ["pandas>=99"])
+    assert main(["doctor"]) == 1
+    said = capsys.readouterr().out
+    assert said.count("FAILED") == said.count("Fix:") == 3
+    for fix in ("pandas>=99 is needed", "ipykernel install", "labextension enable anywidget"):
+        assert fix in said
 
 
 def notebook_with(folder, *sources):

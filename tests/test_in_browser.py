@@ -1,11 +1,13 @@
 """The course as a learner meets it."""
 
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import BROWSER, Tab, chromium, serve
+from retrylab.cli import main
+from tests.browser import BROWSER, PANEL, Tab, chromium, serve
 from tests.support import LESSONS
 
 pytestmark = pytest.mark.skipif(
@@ -70,6 +72,84 @@ def test_the_timeline_explorer(tab, server):
     expect(words).to_contain_text("Gave up at 10,000 ms")
     expect(chart).to_contain_text("Attempt 5")
     expect(chart).to_be_visible()
+
+
+def test_the_static_edition_needs_nothing_from_outside(browser, tmp_path):
+    assert main(["export", str(tmp_path), "--solutions"]) == 0
+    tab = Tab(browser)
+    tab.page.goto((tmp_path / "index.html").as_uri())
+    tab.page.get_by_role("link").first.click()
+    for lesson in LESSONS:
+        tab.page.wait_for_url(f"**/{lesson.stem}.html")
+        pictures = tab.page.evaluate("[...document.images].map(i => [i.naturalWidth, i.alt])")
+        assert len(pictures) == lesson.read_text(encoding="utf-8").count("[chart data ")
+        assert {width for width, _ in pictures} == {1600}
+        assert all(len(alt) > 20 and "No description" not in alt for _, alt in pictures)
+        expect(tab.page.get_by_text("A solution", exact=True)).to_have_count(3)
+        if lesson != LESSONS[-1]:
+            tab.page.get_by_role("link", name="Next: ").first.click()
+    assert (tab.blocked, tab.errors) == ([], [])
+
+
+def test_cells_twice_a_reload_a_restart_and_a_reopening(tab, server):
+    def slider_works():
+        [explorer] = tab.explorers
+        tab.wait_for_chart(explorer)
+        for key, total in [("ArrowRight", "15,000"), ("ArrowLeft", "10,000")]:
+            tab.slider(explorer, "total_timeout").press(key)
+            expect(explorer.get_by_role("status")).to_contain_text(f"{total} ms total")
+
+    tab.open(server, LESSONS[3].name).run_all()
+    tab.run_all()
+    slider_works()
+    tab.command("docmanager:save")
+    tab.page.reload()
+    tab.wait_for_kernel()
+    expect(tab.page.locator(".retrylab-explorer")).to_have_count(1)
+    slider_works()
+
+    tab.page.evaluate(f"async () => {{ await {PANEL}.sessionContext.restartKernel() }}")
+    tab.page.reload()
+    tab.wait_for_kernel()
+    expect(tab.page.locator(".jp-RenderedImage img")).to_have_count(3)  # pictures need no kernel
+    tab.run_all()
+    slider_works()
+
+
+def test_playing_the_herd_and_interrupting_a_long_run(tab, server):
+    tab.open(server, LESSONS[6].name).run_all()
+    explorer = tab.explorers[0]
+    tab.wait_for_chart(explorer)
+    time = explorer.locator(".widget-readout").first
+    explorer.locator(".widget-play button").nth(1).click()
+    expect(time).to_have_text("0 ms")
+    explorer.locator(".widget-play button").first.click()
+    expect(time).to_have_text(re.compile(r"[1-9].* s"))
+
+    long = 'rl.storm(eager, arrival_rate=2000, workers=300, duration="24h")'
+    tab.command("notebook:insert-cell-below")
+    tab.command("notebook:replace-selection", text=long)
+    tab.page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
+    expect(tab.page.get_by_text("virtual s/s")).to_be_visible()
+    tab.command("notebook:interrupt-kernel")
+    expect(tab.page.get_by_text("KeyboardInterrupt").first).to_be_visible()
+    expect(tab.page.get_by_text("virtual s/s")).to_have_count(0)
+
+
+def test_uploading_a_file_that_powershell_wrote(tab, server, tmp_path):
+    upload = tmp_path / "out.txt"
+    upload.write_text("name: my-own\ntopic: t\n", encoding="utf-16", newline="\r\n")
+    tab.open(server, LESSONS[12].name).run_all()
+    [explorer] = tab.explorers
+    chart = tab.wait_for_chart(explorer)
+    with tab.page.expect_file_chooser() as chooser:
+        explorer.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(upload)
+    expect(explorer).to_contain_text("immediate-redelivery")
+    expect(chart).to_contain_text("Event 1")
+    explorer.get_by_role("textbox").fill("{ not json")
+    expect(explorer.get_by_role("status")).to_contain_text("line 1, column 3")
+    expect(explorer).not_to_contain_text("immediate-redelivery")
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)

@@ -38,7 +38,9 @@ class Feedback:
         style = (
             f"border-left: 4px solid {'#009E73' if self.passed else '#E69F00'}; padding: 4px 12px"
         )
-        body = html.escape(message, quote=False).replace("\n", "<br>")
+        first, _, rest = html.escape(message, quote=False).partition("\n")
+        *story, last = rest.split("\n") if not self.passed else [*rest.splitlines(), ""]
+        body = first + "<pre>{}</pre>".format("\n".join(story)) * bool(story) + f"<div>{last}</div>"
         return f'<div style="{style}"><b>{verdict}</b> {body}</div>'
 
 

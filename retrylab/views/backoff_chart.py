@@ -1,19 +1,17 @@
 """The delay before each retry, and the waits that jitter may draw from it."""
 
-from functools import cache
 from typing import Any
-
-import altair as alt
 
 from ..core.durations import in_ms, roughly
 from ..core.settings import RetrySettings
 from .figure import Figure
-from .style import INK, WAIT, colours, finish, rows, time_axis
+from .kept import kept
+from .style import INK, WAIT, alt, colours, finish, rows, time_axis
 
 RETRIES = 10
 
 
-@cache
+@kept
 def spec() -> dict[str, Any]:
     x = alt.X("retry:O", axis=alt.Axis(title="Retry", labelAngle=0))
     y_axis = time_axis("", scale="y", ticks=5)

@@ -1,17 +1,17 @@
 """Many calls: how many attempts they made, and how long they took."""
 
-from functools import cache
-from typing import Any
+from __future__ import annotations
 
-import altair as alt
+from typing import Any
 
 from ..core.durations import in_ms
 from ..rpc.calls import Calls
 from .figure import Figure, Row
-from .style import ERROR, HEIGHT, SUCCESS, colours, finish, rows, time_axis
+from .kept import kept
+from .style import ERROR, HEIGHT, SUCCESS, alt, colours, finish, rows, time_axis
 
 
-@cache
+@kept
 def spec() -> dict[str, Any]:
     def panel(name: str, axis: alt.Axis, title: str | None) -> Any:
         return (

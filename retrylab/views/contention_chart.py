@@ -1,18 +1,19 @@
 """The work and the time that each jitter strategy costs, as more clients compete."""
 
-from functools import cache, partial
-from typing import Any
+from __future__ import annotations
 
-import altair as alt
+from functools import partial
+from typing import Any
 
 from ..fleet.contention import Contention
 from .figure import Figure
-from .style import ERROR, HEIGHT, LOAD, MUTED, SET_ASIDE, WAIT, finish, rows
+from .kept import kept
+from .style import ERROR, HEIGHT, LOAD, MUTED, SET_ASIDE, WAIT, alt, finish, rows
 
 _COLOURS = [MUTED, ERROR, LOAD, WAIT, SET_ASIDE]
 
 
-@cache
+@kept
 def spec(strategies: tuple[str, ...]) -> dict[str, Any]:
     def panel(field: str, title: str, scale: alt.Scale) -> Any:
         base = rows("points").encode(

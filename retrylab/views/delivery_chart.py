@@ -2,16 +2,26 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
-
-import altair as alt
 
 from ..core.durations import roughly, to_ms
 from ..events.log import OUTCOMES
 from ..events.run import Delivery, Run
 from .figure import Figure, Row
-from .style import ERROR, HEIGHT, MUTED, SET_ASIDE, SUCCESS, TIMEOUT, WAIT, colours, finish, rows
+from .kept import kept
+from .style import (
+    ERROR,
+    HEIGHT,
+    MUTED,
+    SET_ASIDE,
+    SUCCESS,
+    TIMEOUT,
+    WAIT,
+    alt,
+    colours,
+    finish,
+    rows,
+)
 
 _MOST_LANES = 8
 _LINEAR_UP_TO = to_ms("", "30min")
@@ -30,7 +40,7 @@ _KINDS = {"ok": "OK", "discarded": "discarded", "error": "error", "nack": "error
 Scale = Callable[[float], float]
 
 
-@cache
+@kept
 def spec() -> dict[str, Any]:
     # Positions come as fractions, because the scale changes with the length of the run.
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, 1]))

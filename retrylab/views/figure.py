@@ -18,7 +18,7 @@ MimeBundle = tuple[dict[str, Any], dict[str, Any]]
 
 @dataclass(frozen=True, repr=False)
 class Figure:
-    spec: Callable[[], dict[str, Any]]  # cached by its module: Altair is slow to build one
+    spec: Callable[[], dict[str, Any]]  # a function, as only a drawing needs it
     rows: dict[str, list[Row]]
     summary: str  # what the chart shows, in a sentence or two
     title: str = ""

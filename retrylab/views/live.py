@@ -1,18 +1,15 @@
 """A chart that stays on the page and is sent only new rows. It needs no network."""
 
-from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import anywidget
 import ipywidgets
-import platformdirs
 import traitlets
 import vl_convert
 
-from ..core.files import write_whole
 from .figure import Figure
+from .kept import kept
 
 _HERE = Path(__file__).parent
 
@@ -24,16 +21,14 @@ class _Vega(anywidget.AnyWidget):
     source = traitlets.Unicode().tag(sync=True)
 
 
+@kept
+def bundle() -> str:
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+
+
 @cache
 def _vega() -> _Vega:
-    # Bundling takes over a second, so the result is kept for the next kernel.
-    kept = platformdirs.user_cache_path("retrylab") / f"vega-{version('vl-convert-python')}.js"
-    if kept.is_file():
-        return _Vega(source=kept.read_text(encoding="utf-8"))
-    source = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    with suppress(OSError):  # a read-only home folder only costs that second
-        write_whole(kept, source)
-    return _Vega(source=source)
+    return _Vega(source=bundle())
 
 
 class LiveChart(anywidget.AnyWidget):

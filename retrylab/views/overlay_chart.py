@@ -1,21 +1,19 @@
 """A measured call, laid over the timeline that was predicted for it."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
-
-import altair as alt
 
 from ..rpc.trace import Trace
 from . import timeline_chart
 from .figure import Figure
-from .style import INK, finish, rows
+from .kept import kept
+from .style import INK, alt, finish, rows
 
 
-@cache
+@kept
 def spec() -> dict[str, Any]:
     outlines = rows("measured").mark_rect(filled=False, stroke=INK, strokeWidth=2)
-    layer = outlines.encode(timeline_chart.X, timeline_chart.Y, x2="x2:Q", y2="y2:Q")
+    layer = outlines.encode(*timeline_chart.position(), x2="x2:Q", y2="y2:Q")
     return finish(alt.layer(*timeline_chart.layers(), layer), **timeline_chart.MARGINS)
 
 

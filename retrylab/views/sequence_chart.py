@@ -1,16 +1,15 @@
 """A counterexample as a sequence diagram, and a slider that steps through it."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
-
-import altair as alt
 
 from ..idempotency.verdict import Verdict
 from .controls import slider
 from .explorer import Explorer, Values
 from .figure import Figure, Row
-from .style import ERROR, INK, MUTED, SUCCESS, TIMEOUT, WAIT, finish, rows
+from .kept import kept
+from .style import ERROR, INK, MUTED, SUCCESS, TIMEOUT, WAIT, alt, finish, rows
 
 _ROW_HEIGHT = 24
 _MARKS = {
@@ -22,7 +21,7 @@ _MARKS = {
 }
 
 
-@cache
+@kept
 def spec(steps: int) -> dict[str, Any]:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, 1]))
     y = alt.Y("number:Q", axis=None, scale=alt.Scale(domain=[steps + 0.5, 0.5], nice=False))

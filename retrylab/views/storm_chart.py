@@ -1,28 +1,30 @@
 """Load and goodput over time: one storm with its queue and latency, or several side by side."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-import altair as alt
 import numpy as np
 
 from ..core.checks import instance, whole_number
 from ..core.durations import roughly
 from ..fleet.result import Storm
 from .figure import Figure, Row
-from .style import HEIGHT, INK, LOAD, MUTED, SUCCESS, TIMEOUT, colours, finish, rows
+from .kept import kept
+from .style import HEIGHT, INK, LOAD, MUTED, SUCCESS, TIMEOUT, alt, colours, finish, rows
 
 _MOST_POINTS = 150
 _LOG = " (log)"
 _SERIES = {"attempts": LOAD, "successes": SUCCESS, "wasted work": TIMEOUT, "new calls": INK}
 _DASHES = {"attempts": [1, 0], "successes": [1, 0], "wasted work": [6, 3], "new calls": [2, 3]}
-_X = alt.X(
-    "second:Q",
-    axis=alt.Axis(title="Seconds", tickCount=4, grid=False, labelSeparation=6),
-    scale=alt.Scale(nice=False),
-)
+
+
+def _x(field: str = "second") -> alt.X:
+    axis = alt.Axis(title="Seconds", tickCount=4, grid=False, labelSeparation=6)
+    return alt.X(f"{field}:Q", axis=axis, scale=alt.Scale(nice=False))
 
 
 def _y(field: str, log: bool = False) -> alt.Y:
@@ -39,8 +41,8 @@ def _panel(index: int, width: int, *marks: Any, log: bool = False) -> Any:
     frame = rows(f"frame{index}")
     left, top = alt.value(0), alt.value(0)
     return alt.layer(
-        frame.mark_rect(color=MUTED, opacity=0.25).encode(_X, x2="outage_end:Q"),
-        frame.mark_point(opacity=0).encode(alt.X("end:Q", axis=_X["axis"]), _y("top", log)),
+        frame.mark_rect(color=MUTED, opacity=0.25).encode(_x(), x2="outage_end:Q"),
+        frame.mark_point(opacity=0).encode(_x("end"), _y("top", log)),
         frame.mark_text(align="left", dy=-12, fontWeight="bold", limit=width + 30).encode(
             x=left, y=top, text="heading:N"
         ),
@@ -55,12 +57,12 @@ def _traffic(index: int, width: int, log: bool) -> Any:
         index,
         width,
         data.mark_area(color=SUCCESS, opacity=0.35, interpolate="step-after").encode(
-            _X, _y("successes", log)
+            _x(), _y("successes", log)
         ),
         data.transform_fold(list(_SERIES))
         .mark_line(strokeWidth=2, interpolate="step-after")
         .encode(
-            _X,
+            _x(),
             _y("value", log),
             alt.Color("key:N", scale=colours(_SERIES), legend=alt.Legend(symbolSize=400)),
             alt.StrokeDash("key:N", scale=dashes),
@@ -69,7 +71,7 @@ def _traffic(index: int, width: int, log: bool) -> Any:
     )
 
 
-@cache
+@kept
 def spec(storms: int, log: bool) -> dict[str, Any]:
     if storms > 1:
         panels = [
@@ -79,7 +81,7 @@ def spec(storms: int, log: bool) -> dict[str, Any]:
     else:
         line = rows("series0").mark_line(color=INK, strokeWidth=1.5)
         small = [
-            _panel(i, 130, line.encode(_X, _y(name))) for i, name in ((1, "queue"), (2, "p95"))
+            _panel(i, 130, line.encode(_x(), _y(name))) for i, name in ((1, "queue"), (2, "p95"))
         ]
         chart = alt.hconcat(_traffic(0, 360, log), *small, spacing=55, bounds="flush")
     return finish(chart, left=50, top=28)

@@ -1,9 +1,23 @@
 """One look for every chart. Colours are Okabe and Ito's, which colour-blind readers tell apart."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-import altair as alt
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import altair as alt
+else:
+
+    class _Altair:
+        """Imported on first use. Specs are kept on disk, so most kernels never need it."""
+
+        def __getattr__(self, name: str) -> Any:
+            import altair
+
+            return getattr(altair, name)
+
+    alt = _Altair()
 
 SUCCESS = "#009E73"
 ERROR = "#E69F00"

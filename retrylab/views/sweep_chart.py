@@ -1,16 +1,17 @@
 """A heat map of where a system recovers."""
 
-from functools import cache, partial
-from typing import Any
+from __future__ import annotations
 
-import altair as alt
+from functools import partial
+from typing import Any
 
 from ..fleet.sweep import Sweep
 from .figure import Figure
-from .style import SUCCESS, TIMEOUT, finish, rows
+from .kept import kept
+from .style import SUCCESS, TIMEOUT, alt, finish, rows
 
 
-@cache
+@kept
 def spec(across: str, up: str) -> dict[str, Any]:
     def axis(title: str) -> alt.Axis:
         return alt.Axis(title=title, labelAngle=0, labelLimit=120)

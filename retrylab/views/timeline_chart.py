@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
-
-import altair as alt
 
 from ..core.codes import Code
 from ..core.durations import in_ms, roughly
 from ..core.rule import Stop
 from ..rpc.trace import Attempt, Trace
 from .figure import Figure, Row
-from .style import ERROR, INK, SUCCESS, TIMEOUT, WAIT, colours, finish, rows, time_axis
+from .kept import kept
+from .style import ERROR, INK, SUCCESS, TIMEOUT, WAIT, alt, colours, finish, rows, time_axis
 
 _MOST_ROWS = 60
 _MOST_LABELS = 12
@@ -27,18 +25,21 @@ _FILLS = {
 Span = tuple[str, float, float, str]  # kind, start, end, tooltip
 
 
-X = alt.X("x:Q", axis=time_axis("Time since the call began"), scale=alt.Scale(nice=False))
-Y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
 MARGINS = {"left": 92, "right": 230}
 
 
-@cache
+@kept
 def spec() -> dict[str, Any]:
     return finish(alt.layer(*layers()), **MARGINS)
 
 
+def position() -> tuple[Any, Any]:
+    x = alt.X("x:Q", axis=time_axis("Time since the call began"), scale=alt.Scale(nice=False))
+    return x, alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
+
+
 def layers() -> list[Any]:
-    x, y = X, Y
+    x, y = position()
     tip = alt.Tooltip("tip:N")
     dashed = "datum.kind == 'cut by the total'"
     spans = (

@@ -104,4 +104,17 @@ SLIPS = {
         ("Seconds: 60", "Seconds: 20", "deadline"),
     ],
     "break_the_build": [('"3s"', '"30s"', "still passes"), ('"3s"', '"3 seconds"', "valid")],
+    "find_the_doubles": [
+        ("ledger.order.duplicated()", "ledger.duplicated()", "compare only the order")
+    ],
+    "find_the_vanished": [
+        ("set(orders.order) - set(ledger.order)", "set(ledger.order) - set(orders.order)", "no row")
+    ],
+    "save_the_shop": [
+        ("max_attempts=4", "max_attempts=1", "FAIL  99.9%"),
+        ('"3s"', '"1s"', "FAIL  Checkout"),
+        (", key=event.id", "", "FAIL  Nobody"),
+        ("attempts=12", "attempts=5", "FAIL  Every good"),
+        (", max_delivery_attempts=12", "", "FAIL  Both broken"),
+    ],
 }
