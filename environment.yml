@@ -6,21 +6,26 @@ dependencies:
   - python>=3.11
   - altair>=6.0
   - anywidget>=0.11
+  - greenlet>=3.1
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jupyterlab>=4.4
   - lazy-loader>=0.4
   - nbclient>=0.10
+  - nbconvert>=7.16
   - nbformat>=5.10
   - nbval>=0.11
   - numba>=0.61
   - numpy>=2.0
+  - packaging>=24
   - pandas>=3.0
   - pillow>=11
   - platformdirs>=4
   - pytest>=8
+  - pyyaml>=6
+  - tqdm>=4.66
   - traitlets>=5.14
   - vl-convert-python>=1.9
   - pip
-  - pip:
+  - pip:  # retrylab itself, and its remaining dependencies
       - -e .

@@ -1,4 +1,4 @@
-"""The package carries the course, however it is installed. Dependencies come from this environment."""
+"""The package carries the course, however it is installed. This environment lends the rest."""
 
 import tomllib
 

@@ -6,7 +6,7 @@ def charge_order(payments, event):
 
 
 plan = dict(
-    # Outwait the full queue, so that no work is wasted. A queue_limit of 40 works too.
+    # Outwait the full queue, so that no work is wasted. A short queue and longer waits work too.
     client=rl.RetrySettings(
         initial_retry_delay="100ms",
         retry_delay_multiplier=2,

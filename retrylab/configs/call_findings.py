@@ -32,7 +32,8 @@ def call_findings(facts: CallFacts, quirks: dict[str, str]) -> Iterator[Finding]
         )
         yield found("retries-off", "02", f"It looks as if it retries, but never does. {why}", fix)
     if facts.longest_ms == math.inf:
-        needs = "a total timeout" if retries_off(s.rule) else "an initial and a maximum RPC timeout"
+        single = s.max_attempts == 1 or not s.retryable_codes
+        needs = "a total timeout" if single else "an initial and a maximum RPC timeout, and a total"
         needs = "a timeout" if "one-timeout" in quirks else needs
         yield found(
             "hang-never-ends", "03", "A hang blocks the caller for ever.", f"Set {needs}.", hang()

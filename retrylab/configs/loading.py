@@ -90,7 +90,7 @@ def _entries(content: bytes, kind: str, client: str) -> tuple[str, list[Entry]]:
     if kind == "terraform":
         from .readers import terraform
 
-        return terraform.READ_AS, terraform.read(content)
+        return terraform.read(content)
     documents = (parse_json if kind == "json" else parse_yaml)(content)
     items: list[Any] = [
         i for each in documents for i in (each if isinstance(each, list) else [each])

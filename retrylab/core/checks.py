@@ -1,7 +1,8 @@
 """Checks on arguments. Each error names the field, the value and what is allowed."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any, TypeVar, cast
@@ -39,6 +40,12 @@ def instance(field: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"{field} must be a {kind.__name__}, not {brief(value)}.")
     return value
+
+
+def listed(field: str, value: object) -> list[Any]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"{field} must be a list, not {brief(value)}.")
+    return list(islice(value, 100_001))  # past every limit, yet never endless
 
 
 def exception_test(field: str, value: Any) -> Callable[[Exception], Any]:

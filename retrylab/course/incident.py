@@ -109,6 +109,9 @@ def _checkout(client: RetrySettings, cures: dict[str, Any]) -> list[Line]:
     slowest = max(
         (replay_checkout(client, s, **cures) for s in (2, 3, 4)), key=lambda r: r.recovery_ms or 0
     )
+    blip = storm(client, arrival_rate=80, outage=("20s", "1500ms"), seed=2, **cures).total(
+        "failures"
+    )
     ordinary = sample(client, flaky(0.05, "100ms"), seed=1).success_rate.value
     longest = max(bounds(client, s).longest_ms for s in (hang(), reply("UNAVAILABLE", "100ms")))
     return [
@@ -116,6 +119,7 @@ def _checkout(client: RetrySettings, cures: dict[str, Any]) -> list[Line]:
             (slowest.recovery_ms or 0) <= 20_000, "Checkout recovers within 20 s", slowest.recovery
         ),
         Line(ordinary >= 0.999, "99.9% succeed when 5% of attempts fail", f"{ordinary:.2%}"),
+        Line(blip <= 20, "A 1.5 s blip fails at most 20 calls", f"{blip} failed"),
         Line(longest <= 10_000, "No customer waits over 10 s", roughly(longest)),
     ]
 

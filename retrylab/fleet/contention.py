@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from ..compiled import compiled
 from ..core import rule as rule_module
-from ..core.checks import instance, whole_number
+from ..core.checks import instance, listed, whole_number
 from ..core.rule import Plan, Rule, jittered_wait, next_delay
 from ..core.settings import RetrySettings
 from ..randomness import Stream, generator, settle_seed
@@ -59,8 +59,11 @@ def contention(
 
     Only the delays and the jitter of each strategy count. Each message takes about 10 ms.
     """
-    whole_number("the number of strategies", len(strategies) * bool(len(clients)), 1, 20)
-    sizes = [whole_number("each of clients", n, 1, 2**_CLIENT_BITS) for n in clients]
+    whole_number("the number of strategies", len(instance("strategies", strategies, dict)), 1, 20)
+    sizes = [
+        whole_number("each of clients", n, 1, 2**_CLIENT_BITS) for n in listed("clients", clients)
+    ]
+    whole_number("the number of client counts", len(sizes), 1, 1000)
     rounds, seed = whole_number("repetitions", repetitions, 2, 10**5), settle_seed(seed)
     if (
         len(instance("strategies", strategies, dict)) * rounds * sum(n * n for n in sizes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..core.checks import instance, whole_number
+from ..core.checks import instance, listed, whole_number
 from ..core.rule import OK, first_attempt, jittered_wait, next_attempt, stop_after, too_late
 from ..core.settings import RetrySettings
 from ..randomness import Stream, generator, settle_seed
@@ -44,7 +44,10 @@ def layers(
 
     A service passes its last error up, and goes on retrying after its own caller has timed out.
     """
-    rules = [instance("each of settings", each, RetrySettings).rule for each in settings]
+    rules = [
+        instance("each of settings", each, RetrySettings).rule
+        for each in listed("settings", settings)
+    ]
     whole_number("the number of layers", len(rules), 1, 20)
     n, seed, answer = (
         whole_number("n", n, 1, 10**6),

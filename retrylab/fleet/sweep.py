@@ -60,6 +60,8 @@ def sweep(
     `grid` gives values for arguments of `storm` or RetrySettings; `world` is the rest of storm's.
     By default the runs share all cores. Any `concurrent.futures.Executor` gives the same results.
     """
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
     own = instance("settings", settings, RetrySettings).arguments()
     theirs = [
         name for name in inspect.signature(storm).parameters if name not in ("settings", "seed")

@@ -57,6 +57,8 @@ class SQLiteStore:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(f"path must be a file's path, not {path!r}.")
         self.path = _MEMORY if path == _MEMORY else str(Path(path).expanduser().resolve())
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None

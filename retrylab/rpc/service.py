@@ -17,6 +17,8 @@ class ServiceSettings(Mapping[str, RetrySettings]):
     """Settings by method name, with "*" for all others. Names may begin "package.Service/"."""
 
     def __init__(self, methods: Mapping[str, RetrySettings]) -> None:
+        if not isinstance(methods, Mapping) or not all(isinstance(name, str) for name in methods):
+            raise TypeError("methods must be a dict from method names to RetrySettings.")
         services = {name.rpartition("/")[0] for name in methods} - {""}
         if len(services) > 1:
             raise ValueError(f"methods belong to several services: {', '.join(sorted(services))}.")
@@ -43,6 +45,7 @@ class ServiceSettings(Mapping[str, RetrySettings]):
         self, method: str, settings: RetrySettings | None = None, **changes: Any
     ) -> "ServiceSettings":
         """A copy in which one method has other settings, or some changed, such as its codes."""
+        instance("method", method, str)
         if settings is None and method not in self:
             raise ValueError(f"{method} has no settings to change.{_suggest(method, self)}")
         start = instance("settings", settings or self[method], RetrySettings)

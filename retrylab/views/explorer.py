@@ -31,8 +31,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         presets: Mapping[str, Values] | None = None,
         beside: Mapping[str, widgets.DOMWidget] | None = None,
     ) -> None:
-        front = [front] if isinstance(front, str) else list(front)
-        above = [controls[one_of("controls", name, controls)] for name in dict.fromkeys(front)]
+        above = [controls[one_of("controls", name, controls)] for name in front]
         below = [control for control in controls.values() if control not in above]
         self.controls, self.presets, self._draw = controls, presets or {}, draw
         self.figure: Figure | None = None

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from ..core.checks import instance
+from ..core.checks import instance, listed
 from ..rpc.trace import Trace
 from .figure import Figure
 
@@ -46,7 +46,8 @@ def chart(result: object, title: str = "", *, over: Trace | None = None) -> Figu
 
 def explore(result: object, controls: Sequence[str] | None = None) -> "Explorer":
     """The same chart, live, with a control for each input. `controls` names those shown first."""
-    explorer: Explorer = _view(result, 1)(result, controls)
+    front = None if controls is None else listed("controls", controls)
+    explorer: Explorer = _view(result, 1)(result, front)
     return explorer
 
 

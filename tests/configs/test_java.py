@@ -45,6 +45,9 @@ public class LibraryStubSettings extends StubSettings<LibraryStubSettings> {
 }"""
 
 
+ATTACH = "s.aSettings().setRetrySettings(RetrySettings.newBuilder().build())"
+
+
 def total_of(expression, before=""):
     [settings] = rl.load(
         f"{before}\nRetrySettings.newBuilder().setTotalTimeout({expression})"
@@ -72,6 +75,7 @@ def test_a_generated_stub_settings_class():
         ("Duration.of(5, ChronoUnit.SECONDS)", 5000),
         ('Duration.parse("PT1M0.5S")', 60_500),
         ("Duration.ZERO", 0),
+        ("Duration.ofMillis(TimeUnit.MINUTES.toMillis(2))", 120_000),
         ("/* not ofSeconds(9) */ Duration.ofSeconds(1) // .setMaxAttempts(3)\n", 1000),
     ],
 )
@@ -124,6 +128,11 @@ def test_nothing_is_guessed(expression, before, message):
         "RetrySettings mine = theirs.toBuilder().setMaxAttempts(3).build(); RetrySettings.x();",
         "s.aSettings().setRetrySettings(s.aSettings().getRetrySettings().toBuilder().build());",
         "stub.aSettings().setRetryableCodes(Code.ABORTED);",
+        "var b = RetrySettings.newBuilder(); if (prod) { b.setMaxAttempts(3); }",
+        "var b = RetrySettings.newBuilder(); option.ifPresent(b::setMaxAttempts);",
+        "var b = RetrySettings.newBuilder(); option.ifPresent(n -> b.setMaxAttempts(1));",
+        f"{ATTACH}; s.aSettings().getRetryableCodes().add(Code.ABORTED);",
+        f"var c = EnumSet.of(Code.ABORTED); c.remove(Code.ABORTED); {ATTACH}.setRetryableCodes(c);",
         "s.aSettings().setRetrySettings(RetrySettings.newBuilder().build()).setRetryableCodes(x);",
         "class A { int n = 1; Object s = RetrySettings.newBuilder().setMaxAttempts(n).build(); }",
     ],
@@ -131,6 +140,24 @@ def test_nothing_is_guessed(expression, before, message):
 def test_settings_that_depend_on_something_else_are_refused(text):
     with pytest.raises(ConfigError, match="this file does not"):
         rl.load(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var c = new HashSet<>(); c.add(Code.ABORTED);"
+        "s.aSettings().setRetrySettings(r).setRetryableCodes(c);",
+        "context.withRetrySettings(r).withRetryableCodes(Set.of(Code.ABORTED));",
+        "s.applyToAllUnaryMethods(m -> { m.setRetrySettings(r).setRetryableCodes(ABORTED); });",
+    ],
+)
+def test_other_ways_to_attach_settings_and_codes(text):
+    loaded = rl.load(f"var r = RetrySettings.newBuilder().setMaxAttempts(2).build(); {text}")
+    assert list(loaded.values()) == [rl.RetrySettings(max_attempts=2, retryable_codes="ABORTED")]
+
+
+def test_two_clients_with_the_same_method_stay_apart():
+    assert list(rl.load(f"{ATTACH}; other{ATTACH};")) == ["A #1", "A #2"]
 
 
 @given(any_settings())

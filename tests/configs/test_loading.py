@@ -77,12 +77,13 @@ def test_lists_of_items_and_their_oddities():
 
 def test_terraform_follows_what_the_file_settles():
     text = """
-    locals { wait = "20s" }
+    locals { wait = 20 }
+    module "more" { source = "./more" }
     variable "deadline" { default = 30 }
     resource "google_pubsub_subscription" "a" {
       name                 = "${var.prefix}-a"
       ack_deadline_seconds = var.deadline
-      retry_policy { minimum_backoff = local.wait }
+      retry_policy { minimum_backoff = "${local.wait}s" }
       push_config {
         push_endpoint = google_cloud_run_v2_service.a.uri
         attributes    = { x = var.anything }
@@ -93,7 +94,8 @@ def test_terraform_follows_what_the_file_settles():
     }"""
     review = rl.review(text)
     assert review["a"].policy == rl.EventPolicy.subscription(min_backoff="20s", ack_deadline="30s")
-    assert "ack_deadline_seconds 30, the default of var.deadline" in review.groups[0].implied
+    assert "ack_deadline_seconds 30, from the default of var.deadline" in review.groups[0].implied
+    assert "not reviewed: module more" in repr(review)
     with pytest.raises(ConfigError, match="dynamic block"):
         review["b"]
 

@@ -8,7 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from ...core.settings import RetrySettings
 from ..entry import ConfigError, Entry
-from .java_values import Chain, Millis, Name, Unknown
+from .java_values import Chain, CodesOf, Millis, Name, Unknown
 from .java_walk import Walk, line_of, text_of
 
 READ_AS = "Java, as gax-java runs it"
@@ -52,9 +52,12 @@ def _first_fault(node: Node) -> Node:
 
 
 def _settled(what: str, value: Any) -> Any:
+    if isinstance(value, CodesOf):
+        value = Unknown(f"taken from {value.method.name}", value.method.line)
     if isinstance(value, Unknown | Name):
         raise ValueError(
-            f"{what} is {value.text} (line {value.line}), which this file does not settle."
+            f"{what} is {value.text} (line {value.line}), which this file does not settle. "
+            "Review a copy with the value written in."
         )
     return value
 
@@ -76,6 +79,8 @@ def _settings(entry: Entry, chain: Any, codes: Any) -> RetrySettings:
             arguments[name or setter] = value
     for name, value in arguments.items():
         _settled(name, value)
+    if entry.names[0].endswith("call context"):
+        entry.implied.append("that a call context's settings act as a method's own do")
     jitter = "full" if arguments.pop("jittered", True) else "none"
     if codes is None:
         entry.implied.append("the codes UNAVAILABLE and DEADLINE_EXCEEDED, as the file gives none")

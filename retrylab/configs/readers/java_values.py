@@ -45,6 +45,7 @@ class Chain:
     setters: list[tuple[str, Any, int]] = field(default_factory=list)  # name, argument, line
     name: str = ""
     spent: bool = False  # it went into something else, and is no entry of its own
+    branch: object = None  # the `if`, loop or lambda in which it was made
 
 
 @dataclass(eq=False)
@@ -55,6 +56,11 @@ class Method:
     line: int
     settings: Any = None
     codes: Any = None
+    branch: object = None
+
+
+class CodesOf(NamedTuple):
+    method: Method
 
 
 def constant(name: Name) -> Any:
@@ -80,6 +86,10 @@ def library_call(receiver: Any, method: str, arguments: list[Any]) -> Any:
             return Millis(ms + more)
         case Millis(ms), _, [int(count)] if method.removeprefix("plus").upper() in _UNIT_MS:
             return Millis(ms + count * _UNIT_MS[method.removeprefix("plus").upper()])
+        case Name(unit), "toMillis", [int(count)] if unit in _UNIT_MS:
+            return int(count * _UNIT_MS[unit])
+        case Name("EnumSet"), "noneOf", _:
+            return frozenset()
         case Name("ImmutableMap"), "builder", []:
             return {}
         case Name(), _, _ if method in _SET_MAKERS:

@@ -8,11 +8,13 @@ from typing import Any
 
 from tree_sitter import Node
 
-from .java_values import Chain, Method, Name, Unknown, code_set, constant, library_call
+from .java_values import Chain, CodesOf, Method, Name, Unknown, code_set, constant, library_call
 
-_BRANCHES = {"if_statement", "switch_expression", "ternary_expression", "catch_clause"}
+_BRANCHES = {"if_statement", "switch_expression", "ternary_expression", "lambda_expression"}
+_BRANCHES |= {"catch_clause"}
 _BRANCHES |= {"for_statement", "enhanced_for_statement", "while_statement", "do_statement"}
 _SCOPES = {"block", "method_declaration", "constructor_declaration", "lambda_expression"}
+_SET_CHANGES = {"add", "addAll", "remove", "removeAll", "removeIf", "retainAll", "clear"}
 _RETRY_SETTER = re.compile(r"set(MaxAttempts|\w*(RetryDelay|RpcTimeout|TotalTimeout)\w*)")
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
@@ -91,12 +93,15 @@ class Walk:
             value.name = value.name or name
         if self._branch or text_of(node.child_by_field_name("operator")) != "=":
             value = Unknown(name, line_of(node))
-        next((scope for scope in self._names.maps if name in scope), self._names)[name] = value
+        self._assign(name, value)
         return value
+
+    def _assign(self, name: str, value: Any) -> None:
+        next((scope for scope in self._names.maps if name in scope), self._names)[name] = value
 
     def _update_expression(self, node: Node) -> None:
         name = text_of(node.named_children[0])
-        self._names[name] = Unknown(name, line_of(node))
+        self._assign(name, Unknown(name, line_of(node)))
 
     def _identifier(self, node: Node) -> Any:
         name = text_of(node)
@@ -105,6 +110,8 @@ class Walk:
     def _field_access(self, node: Node) -> Any:
         name = text_of(node.child_by_field_name("field"))
         is_own = text_of(node.child_by_field_name("object")) == "this"
+        if text_of(node) == "Integer.MAX_VALUE":
+            return 2**31 - 1
         return self._names.get(name) if is_own else constant(Name(name, line_of(node)))
 
     def _decimal_integer_literal(self, node: Node) -> int:
@@ -142,7 +149,16 @@ class Walk:
     def _method_invocation(self, node: Node) -> Any:
         receiver, name = self._part(node, "object"), node.child_by_field_name("name")
         assert name is not None
-        method, line, arguments = text_of(name), line_of(name), self._arguments(node)
+        method, line, owner = text_of(name), line_of(name), node.child_by_field_name("object")
+        if method == "applyToAllUnaryMethods":
+            return self._for_all_methods(node, line)
+        arguments = self._arguments(node)
+        if method in _SET_CHANGES:
+            self._change_set(owner, receiver, method, arguments, line)
+        if method in ("withRetrySettings", "withRetryableCodes"):
+            method = f"set{method[4:]}"
+            if not isinstance(receiver, Method):
+                receiver = self._method(f"context {node.start_byte}", "call context", line)
         match receiver, method, arguments:
             case Name("RetrySettings"), "newBuilder", []:
                 return self._chain(line, [])
@@ -150,7 +166,7 @@ class Walk:
                 receiver.spent |= method == "build"
                 return self._chain(receiver.line, receiver.setters)
             case Chain(), _, [argument] if method.startswith("set"):
-                receiver.setters.append((method, self._surely(argument, receiver.line), line))
+                receiver.setters.append((method, self._surely(argument, receiver), line))
                 return receiver
             case Name("OperationTimedPollAlgorithm"), _, [Chain() as polling, *_]:
                 polling.spent = (
@@ -173,20 +189,45 @@ class Walk:
                 return receiver.get(key)
             case _, _, [] if re.fullmatch(r"[a-z]\w*Settings", method) and receiver:
                 rpc = method[0].upper() + method[1:].removesuffix("Settings")
-                return self.methods.setdefault(f"{rpc} {self._routine}", Method(rpc, line))
+                return self._method(f"{self._routine} {text_of(owner)}.{rpc}", rpc, line)
             case Unknown() | Name(), _, [_] if _RETRY_SETTER.fullmatch(method):
                 return self._chain(line, [("the starting point", receiver, line)])
             case _, "setRetryableCodes", _:
-                return self._on_method(self._unnamed(line), method, arguments, line)
+                return self._on_method(self._method(f"{line}", "*", line), method, arguments, line)
         return library_call(receiver, method, arguments)
 
-    def _unnamed(self, line: int) -> Method:
-        """Settings for a method that the file does not name, as in applyToAllUnaryMethods."""
-        return self.methods.setdefault(f"*{line}", Method("*", line))
+    def _method(self, key: str, name: str, line: int) -> Method:
+        return self.methods.setdefault(key, Method(name, line, branch=self._branch))
+
+    def _for_all_methods(self, node: Node, line: int) -> None:
+        method = self._method(f"all {node.start_byte}", "*", line)
+        function = node.named_children[-1].named_children[-1:]
+        if not function or function[0].type != "lambda_expression":
+            method.settings = Unknown("set by another function", line)
+            return
+        parameter = re.findall(r"\w+", text_of(function[0].child_by_field_name("parameters")))
+        self._names = self._names.new_child(dict.fromkeys(parameter[-1:], method))
+        self._part(function[0], "body")
+
+    def _change_set(
+        self, owner: Node | None, codes: Any, call: str, given: list[Any], line: int
+    ) -> None:
+        changed = Unknown("changed after it was made", line)
+        if isinstance(codes, CodesOf):
+            codes.method.codes = changed
+        elif isinstance(codes, frozenset):
+            adds = call.startswith("add") and not self._branch
+            self._assign(text_of(owner), (adds and code_set([codes, *given])) or changed)
+
+    def _method_reference(self, node: Node) -> None:
+        """`option.ifPresent(builder::setMaxAttempts)` may or may not call it."""
+        chain, setter = self.value(node.named_children[0]), text_of(node.named_children[-1])
+        if isinstance(chain, Chain):
+            chain.setters.append((setter, Unknown(text_of(node), line_of(node)), line_of(node)))
 
     def _on_method(self, method: Method, call: str, arguments: list[Any], line: int) -> Any:
         def surely(value: Any) -> Any:
-            return self._surely(value, 0 if method.settings or method.codes else line)
+            return self._surely(value, method)
 
         match call, arguments:
             case "setRetrySettings", [settings]:
@@ -196,10 +237,12 @@ class Walk:
             case "setRetryableCodes", _:
                 codes = code_set(arguments)
                 unknown = next((a for a in arguments if code_set([a]) is None), None)
-                method.codes = self._surely(unknown if codes is None else codes, method.line)
+                method.codes = surely(unknown if codes is None else codes)
             case "setSimpleTimeoutNoRetries" | "setSimpleTimeoutNoRetriesDuration", [timeout]:
                 setters = [("setLogicalTimeout", timeout, line), ("setMaxAttempts", 1, line)]
                 method.settings, method.codes = surely(Chain(line, setters)), frozenset()
+            case "getRetryableCodes", []:
+                return CodesOf(method)
             case "getRetrySettings" | "retrySettings", []:
                 if isinstance(method.settings, Chain):
                     return method.settings
@@ -209,11 +252,11 @@ class Walk:
         return method
 
     def _chain(self, line: int, setters: list[tuple[str, Any, int]]) -> Chain:
-        self.chains.append(chain := Chain(line, list(setters)))
+        self.chains.append(chain := Chain(line, list(setters), branch=self._branch))
         return chain
 
-    def _surely(self, value: Any, since_line: int) -> Any:
-        """A change inside a branch, to something made before it, may or may not happen."""
-        if self._branch and since_line < line_of(self._branch):
+    def _surely(self, value: Any, target: Chain | Method) -> Any:
+        """A change inside a branch, to something made outside it, may or may not happen."""
+        if self._branch and self._branch != target.branch:
             return Unknown("set only under a condition", line_of(self._branch))
         return value

@@ -10,7 +10,6 @@ from ..entry import ConfigError, Entry
 from .fields import Fields, plain
 from .gcloud import SUBSCRIPTION, read_subscription
 
-READ_AS = "Terraform subscriptions"
 _BLOCKS = ("retrypolicy", "deadletterpolicy", "pushconfig")
 _REFERENCES = ("dead_letter_topic", "push_endpoint")  # it matters that they are set, not to what
 _OPTIONS = hcl2.SerializationOptions(
@@ -18,7 +17,8 @@ _OPTIONS = hcl2.SerializationOptions(
 )
 
 
-def read(content: bytes) -> list[Entry]:
+def read(content: bytes) -> tuple[str, list[Entry]]:
+    """What it was read as, with whatever else may hold retry settings; and the entries."""
     try:
         document = hcl2.loads(content.decode("utf-8-sig") + "\n", serialization_options=_OPTIONS)
     except (LarkError, RuntimeError) as error:
@@ -44,7 +44,14 @@ def read(content: bytes) -> list[Entry]:
             entries.append(entry)
             with entry.reading():
                 read_subscription(entry, _settle(entry, body, known))
-    return entries
+    others = [f"module {name}" for module in document.get("module", []) for name in module]
+    kinds = (kind for resource in document.get("resource", []) for kind in resource)
+    others += [
+        kind for kind in dict.fromkeys(kinds) if re.search("functions2?_function$|eventarc", kind)
+    ]
+    return "Terraform subscriptions" + f" (not reviewed: {', '.join(others)})" * bool(
+        others
+    ), entries
 
 
 def _has(body: Any, key: str) -> bool:
@@ -56,14 +63,13 @@ def _settle(entry: Entry, body: dict[str, Any], known: dict[str, Any]) -> Fields
 
     def value_of(key: str, value: Any) -> Any:
         for _ in range(20):  # references can form a ring
-            match = (
-                re.fullmatch(r"\$\{\s*([\w.-]+)\s*\}", value) if isinstance(value, str) else None
-            )
+            match = re.search(r"\$\{\s*([\w.-]+)\s*\}", value) if isinstance(value, str) else None
             if not match or match[1] not in known:
                 break
-            value = known[match[1]]
+            found = known[match[1]]
+            value = found if match[0] == value else value.replace(match[0], str(found), 1)
             if match[1].startswith("var."):
-                entry.implied.append(f"{key} {value}, the default of {match[1]}")
+                entry.implied.append(f"{key} {value}, from the default of {match[1]}")
         if isinstance(value, str) and "${" in value and key not in _REFERENCES:
             expression = re.sub(r"^\$\{(.*)\}$", r"\1", value)
             raise ValueError(f"{key} is {expression}, which this file does not settle.")

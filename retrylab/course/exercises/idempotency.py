@@ -14,7 +14,12 @@ _EVENTS = [Event(f"event-{n}", data={"order": n, "amount": 10 * n}) for n in (1,
 
 
 def _holds(
-    answer: Any, service: object, rule: Callable[[], bool], hints: dict[str, str], **options: Any
+    answer: Any,
+    service: object,
+    state: Callable[[], object],
+    right: object,
+    hints: dict[str, str],
+    **options: Any,
 ) -> str:
     from ...idempotency.verifier import verify  # here, so that other lessons' checks start faster
 
@@ -24,13 +29,19 @@ def _holds(
     earlier, event = _EVENTS
     try:
         verdict = verify(
-            handler, rule, event=event, signature="event", setup=lambda: handler(earlier), **options
+            handler,
+            lambda: state() == right,
+            event=event,
+            signature="event",
+            setup=lambda: handler(earlier),
+            **options,
         )
     except Exception as error:  # the learner's own, from handling the earlier event
         raise NotYet(f"With no faults, the handler raised {error.__cause__ or error!r}.") from error
     cause = verdict.faults[-1] if verdict.faults else ""
     hint = hints.get(cause, hints["any"]) if cause else "Even with no faults, the result is wrong."
-    require(verdict, f"{hint}\n{verdict!r}")
+    story = repr(verdict).replace("the rule is false at the end", f"it should end with {right}")
+    require(verdict, f"{hint}\n{story}")
     return f"It holds in all {verdict.schedules:,} schedules."
 
 
@@ -44,27 +55,32 @@ def count_the_points_once(answer: Any) -> str:
         "any": "The points and the record must be kept or lost together.",
         "an overlap": "Another delivery got in after the check. Where must the check be?",
     }
-    return _holds(answer, db, lambda: db.execute("SELECT * FROM account") == [(30,)], hints)
+    return _holds(
+        answer,
+        db,
+        lambda: f"{db.execute('SELECT * FROM account')[0][0]} points",
+        "30 points",
+        hints,
+    )
 
 
 def two_charges_two_keys(answer: Any) -> str:
     payments = Payments()
 
-    def right() -> bool:
-        return sorted(charge.amount for charge in payments.charges) == [5, 5, 10, 20]
+    def charged() -> str:
+        return f"charges of {sorted(charge.amount for charge in payments.charges)}"
 
     hints = {"any": "Each key must be the same in every delivery of the event."}
-    return _holds(answer, payments, right, hints, window="24h")
+    return _holds(answer, payments, charged, "charges of [5, 5, 10, 20]", hints, window="24h")
 
 
 def make_it_repeatable(answer: Any) -> str:
     db = Database("CREATE TABLE sales (order_id INTEGER, amount INTEGER)")
 
-    def right() -> bool:
-        return sorted(db.execute("SELECT * FROM sales")) == [(1, 10), (2, 20)]
-
     hints = {
         "any": "Running the statement twice must leave the same rows as running it once.",
         "an overlap": "Another delivery got in after the check. Do it in one statement.",
     }
-    return _holds(answer, db, right, hints)
+    return _holds(
+        answer, db, lambda: sorted(db.execute("SELECT * FROM sales")), [(1, 10), (2, 20)], hints
+    )
