@@ -59,6 +59,7 @@ def test_from_http(statuses, code):
     [
         ("UNAVALIABLE", "Did you mean UNAVAILABLE"),
         (503, "As an HTTP status it means UNAVAILABLE"),
+        (100, "As an HTTP status"),
         (17, "0 to 16"),
         (-1, "0 to 16"),
     ],

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 
 import retrylab as rl
+from retrylab.core.rule import pick
 from tests.support import FIVE_SECONDS, any_settings, arguments_of, recorded
 
 JAVA_CURIOSITIES = {
@@ -77,6 +78,10 @@ def test_logical_timeout_sets_the_timeouts_and_nothing_else():
 def test_logical_timeout_does_not_silently_beat_another_timeout():
     with pytest.raises(ValueError, match="not both"):
         rl.RetrySettings(logical_timeout="2s", total_timeout="9s")
+
+
+def test_draws_are_spread_evenly_over_the_range():
+    assert [pick(3, 6, n / 8) for n in range(9)] == [3, 3, 4, 4, 5, 5, 6, 6, 6]
 
 
 def test_is_frozen():

@@ -116,6 +116,41 @@ def test_a_lost_acknowledgement_is_noticed_at_the_deadline_even_with_retry_off()
     assert run.duplicates == len(lost) == pytest.approx(500, abs=80)
 
 
+def test_the_crash_rate_is_a_share_of_deliveries():
+    run = rl.deliver(succeeds, RETRYING, 2000, crash_rate=0.2, seed=1)
+    assert (run.deliveries.result == "crash").mean() == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize(("push", "noticed_ms"), [(True, 0), (False, 10_000)])
+def test_a_crash_breaks_a_push_at_once_and_a_pull_only_at_its_deadline(push, noticed_ms):
+    policy = P.subscription(push=push, max_delivery_attempts=5)
+    assert rl.deliver(succeeds, policy, crash_rate=1).history(0)[0].end_ms == noticed_ms
+    assert rl.deliver(succeeds, policy).history(0)[0].end_ms == 0
+
+
+def test_with_retry_on_the_log_shows_the_failure():
+    assert set(rl.deliver(fails, RETRYING).deliveries.logged_status) == {500}
+
+
+def test_the_window_runs_from_each_events_own_publication():
+    outcomes = rl.deliver(fails, RETRYING, 2, over="10h").outcomes
+    assert list(outcomes.deliveries) == [149, 149]
+    assert list(outcomes.settled_ms - outcomes.published_ms) == [86_400_000] * 2
+
+
+@pytest.mark.parametrize(("lost_ack_rate", "fates"), [(0, "1 acknowledged"), (1, "1 expired")])
+def test_a_discard_is_an_acknowledgement_like_any_other(lost_ack_rate, fates):
+    handler = rl.discard_on(KeyError)(fails)
+    assert rl.deliver(handler, RETRYING, lost_ack_rate=lost_ack_rate).fates == fates
+
+
+def test_an_outage_includes_its_start_and_not_its_end():
+    outage = rl.Outage("10s", "20s")
+    run = rl.deliver(lambda event: outage.check(), P.gen2(), 4, over="40s")
+    assert list(run.deliveries.result) == ["ok", "error", "error", "ok"]
+    assert repr(outage) == "Outage('10s', '20s')"
+
+
 def test_sys_exit_is_a_crash():
     run = rl.deliver(lambda event: sys.exit(1), P.subscription(max_delivery_attempts=5))
     assert set(run.deliveries.result) == {"crash"}
