@@ -23,15 +23,17 @@ _WATCH = """area => { window.painted = new Promise(resolve => {
 
 
 def paint_times(area: Locator, moves: int) -> list[float]:
-    """Step the area's first slider right and back. In ms, without four moves of warming up."""
+    """Move the area's first slider one step and back. In ms, without four moves of warming up."""
     page, times = area.page, []
     area.scroll_into_view_if_needed()
     area.locator("svg.marks, canvas.marks").first.wait_for()
-    area.locator(".noUi-handle").first.focus()
+    handle = area.locator(".noUi-handle").first
+    at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+    handle.focus()
     for move in range(moves + 4):
         page.wait_for_timeout(120)
         area.evaluate(_WATCH)
-        page.keyboard.press("ArrowLeft" if move % 2 else "ArrowRight")
+        page.keyboard.press("ArrowLeft" if (move + at_end) % 2 else "ArrowRight")
         times.append(page.evaluate("window.painted"))
     return times[4:]
 

@@ -125,7 +125,7 @@ def _lanes(run: Run) -> Iterator[tuple[int, str, str, list[Delivery]]]:
         outcome = OUTCOMES[books.outcomes[index]].replace("_", "-")
         history = run.history(index)
         fate = "discarded" if history[-1].result == "discarded" else outcome
-        made = f"{message.made:,} {'tries' if message.made > 1 else 'try'}"
+        made = f"{message.made:,} {'deliveries' if message.made > 1 else 'delivery'}"
         result = f"{fate}, {f'done {done:,}×' if done > 1 else made}"
         yield index, f"Event {message.event.id[:9]}", result, history
 

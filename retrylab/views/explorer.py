@@ -112,6 +112,6 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 def _grid(controls: Sequence[widgets.DOMWidget]) -> widgets.GridBox:
     for control in controls:
         control.layout.width = "auto"
-        control.style.description_width = "150px"
+        control.style.description_width = "166px"
     columns = "repeat(auto-fill, minmax(360px, 1fr))"
     return widgets.GridBox(controls, layout={"grid_template_columns": columns})

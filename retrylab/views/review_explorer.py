@@ -40,7 +40,6 @@ def _evidence(group: Group) -> object:
 def explore_review(start: Review, front: Sequence[str] | None) -> Explorer:
     """It begins with `start`, until something is pasted, uploaded or picked from the examples."""
     box = widgets.Textarea(description="config", rows=7, placeholder="Paste a config here")
-    box.layout.grid_column = "1 / -1"
     upload, report = widgets.FileUpload(description="Upload a file"), widgets.HTML()
     policy = slider("policy", 1, [2], str)
 

@@ -65,7 +65,7 @@ def test_a_rare_fate_is_among_the_events_drawn():
         assert event.id != "4321"
 
     labels = rl.chart(rl.deliver(handler, rl.EventPolicy.gen2(), 10_000)).rows["labels"]
-    assert ("Event 4321", "dropped, 1 try") in [(row["name"], row["result"]) for row in labels]
+    assert ("Event 4321", "dropped, 1 delivery") in [(row["name"], row["result"]) for row in labels]
 
 
 def test_the_text_twin_changes_when_only_the_drawing_does():

@@ -27,7 +27,9 @@ def parse_json(content: bytes) -> list[Any]:
     try:
         return [json.loads(content, object_pairs_hook=_object)]
     except json.JSONDecodeError as error:
-        raise ConfigError(f"line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        usual = "JSON allows no comments, trailing commas or ``` fences"
+        raise ConfigError(f"{place}: {error.msg}. {usual}.") from None
 
 
 def parse_yaml(content: bytes) -> list[Any]:
