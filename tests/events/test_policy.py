@@ -115,6 +115,7 @@ def test_jitter_is_seeded_and_stays_in_range():
     first = starts(policy, seed=1)
     assert first == starts(policy, seed=1) != starts(policy, seed=2)
     assert 8000 <= first[1] <= 12_000
+    assert len(set(starts(policy, events=2, seed=1))) > 1.9 * len(first)  # each draws its own
 
 
 @pytest.mark.parametrize(
