@@ -1,4 +1,6 @@
+import os
 import shutil
+import sysconfig
 
 import nbformat
 from nbgrader.api import Gradebook
@@ -19,7 +21,9 @@ def test_solutions_are_left_out_unless_asked_for_and_nothing_is_overwritten(tmp_
     assert "5101ms" in page.read_text(encoding="utf-8")
 
 
-def test_nbgrader_gives_a_solved_lesson_full_marks_and_a_blank_one_none(tmp_path):
+def test_nbgrader_gives_a_solved_lesson_full_marks_and_a_blank_one_none(tmp_path, monkeypatch):
+    # nbgrader runs `alembic` by name, and the README's command does not activate the environment.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     name = lesson("02").stem
     assert main(["export", str(tmp_path), "--nbgrader"]) == 0
     python("-m", "nbgrader", "generate_assignment", name, cwd=tmp_path, PYTHONPATH=str(ROOT))

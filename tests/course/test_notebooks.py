@@ -12,8 +12,10 @@ from tests.support import LESSONS, ROOT, copy_project, python, replace_once
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_nothing_escapes_comparison_and_every_picture_is_stored(path):
     text = path.read_text(encoding="utf-8")
-    assert not re.search("nbval|raises-exception|widget-(view|state)", text, re.IGNORECASE)
     cells = code_cells(path)
+    # nbval relaxes a cell for a comment or for a tag. Lesson 12 names the tool itself.
+    assert not re.search("NBVAL_|PYTEST_VALIDATE|widget-(view|state)", text)
+    assert {tag for cell in cells for tag in cell.metadata.get("tags", [])} == {"exercise"}
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for output in (output for cell in cells for output in cell.outputs):
         assert output.output_type != "error"
