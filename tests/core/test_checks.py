@@ -9,6 +9,14 @@ def test_only_exception_classes_or_a_function_can_test_an_error(value):
         exception_test("on", value)
 
 
+def test_an_async_test_would_accept_every_error_and_is_refused():
+    async def is_permanent(error):
+        return False
+
+    with pytest.raises(TypeError, match="on cannot be an async def"):
+        exception_test("on", is_permanent)
+
+
 @pytest.mark.parametrize("value", ["text", 5])
 def test_text_is_not_a_list(value):
     with pytest.raises(TypeError, match="controls must be a list"):
