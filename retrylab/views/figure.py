@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from .style import WIDTH
 
 Row = dict[str, Any]
 MimeBundle = tuple[dict[str, Any], dict[str, Any]]
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,8 +54,17 @@ class Figure:
         }
         if self.still_height:
             still["height"] = self.still_height
-        return vl_convert.vegalite_to_png(still, scale=2, allowed_base_urls=[])
+        return vl_convert.vegalite_to_png(_drawable(still), scale=2, allowed_base_urls=[])
 
     def _repr_mimebundle_(self, **_: Any) -> MimeBundle:
         data = {"text/plain": repr(self), "image/png": base64.b64encode(self.png()).decode()}
         return data, {"image/png": {"width": WIDTH, "alt": self.summary}}
+
+
+def _drawable(value: Any) -> Any:
+    """vl-convert aborts the whole process at a character that XML cannot hold."""
+    if isinstance(value, dict):
+        return {key: _drawable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_drawable(item) for item in value]
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value
