@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from ..head_start import import_jsonschema
 
 if TYPE_CHECKING:
     import altair as alt
@@ -13,9 +16,8 @@ else:
         """Imported on first use. Specs are kept on disk, so most kernels never need it."""
 
         def __getattr__(self, name: str) -> Any:
-            import altair
-
-            return getattr(altair, name)
+            import_jsonschema()
+            return getattr(import_module("altair"), name)
 
     alt = _Altair()
 
