@@ -32,7 +32,6 @@ from .rpc.servers import reply as reply
 from .rpc.service import ServiceSettings as ServiceSettings
 from .rpc.status import status_of as status_of
 from .rpc.timeline import timeline as timeline
-from .rpc.trace import Trace as Trace
 from .views.show import chart as chart
 from .views.show import explore as explore
 from .virtual.solo import virtual_clock as virtual_clock

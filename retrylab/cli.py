@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .core.files import write_whole
 from .course.workspace import FIRST_LESSON, copy_course, set_aside
+from .head_start import import_jsonschema
 
 # Each of these would reach for the internet, which a classroom may lack.
 OFFLINE_OPTIONS = [
@@ -23,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot take every character
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser().parse_args(_mark_jupyter_options(sys.argv[1:] if argv is None else argv))
+    if arguments.run in (_lab, _export, _record) or getattr(arguments, "notebook", None):
+        import_jsonschema()
     try:
         return int(arguments.run(arguments))
     except (OSError, ValueError) as error:
@@ -66,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         "review",
         help="say what a retry configuration will do",
         epilog="Exit status: 0 if there are no warnings, 1 if there are, 2 if something was not "
-        "understood. With --notebook, 0 once the notebook is written.",
+        "understood. With --notebook, warnings do not count.",
     )
     review.add_argument("files", nargs="+", type=Path, metavar="FILE")
     review.add_argument("--format", choices=["text", "json"], default="text")
@@ -120,7 +123,8 @@ def _doctor(_: argparse.Namespace) -> int:
 
 
 def _export(arguments: argparse.Namespace) -> int:
-    from .course.export import html_files, nbgrader_files
+    from .course.grading import nbgrader_files
+    from .course.static_edition import html_files
 
     files = nbgrader_files() if arguments.nbgrader else html_files(arguments.solutions)
     for name in files:
@@ -141,11 +145,13 @@ def _review(arguments: argparse.Namespace) -> int:
 
         if len(arguments.files) > 1:
             raise ValueError("--notebook takes one FILE.")
-        write_regression_notebook(
+        unchecked = write_regression_notebook(
             arguments.files[0], arguments.notebook, arguments.client, arguments.force
         )
         print(f"Wrote {arguments.notebook}. Check it with pytest --nbval.")
-        return 0
+        for problem in unchecked:
+            print(f"Left out: {problem!r}", file=sys.stderr)
+        return 2 if unchecked else 0
     result = review(arguments.files, client=arguments.client, handler_time=arguments.handler_time)
     print(as_json(result) if arguments.format == "json" else result)
     warned = any(f.severity == "warning" and f.rule not in arguments.allow for f in result.findings)

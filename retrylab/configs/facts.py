@@ -1,11 +1,11 @@
 """What a policy will do, in a few figures. They are derived, so they are the same on every run."""
 
-import math
 from dataclasses import dataclass
 
 from ..core.codes import Code
 from ..core.durations import roughly
 from ..core.settings import RetrySettings
+from ..core.words import counted, from_to
 from ..events.policy import EventPolicy
 from ..events.schedule import poison
 from ..rpc.bounds import bounds, typical
@@ -20,6 +20,10 @@ def quick_failure(settings: RetrySettings) -> Answer:
     listed = sorted(settings.retryable_codes - {Code.OK})
     code = Code.UNAVAILABLE if Code.UNAVAILABLE in listed or not listed else listed[0]
     return reply(code, f"{_QUICK_MS}ms")
+
+
+def _survives(outage_ms: float) -> str:
+    return f"an outage of about {roughly(outage_ms)}" if outage_ms else "no outage"
 
 
 @dataclass(frozen=True)
@@ -39,16 +43,11 @@ class CallFacts:
         return sorted(self.policy.retryable_codes)
 
     def in_words(self) -> dict[str, str]:
-        fewest, most = (
-            f"{n:,}" if n < math.inf else "endless"
-            for n in (self.fewest_attempts, self.most_attempts)
-        )
-        outage = self.longest_outage_ms
         return {
-            "Attempts": fewest if fewest == most else f"{fewest} to {most}",
+            "Attempts": from_to(self.fewest_attempts, self.most_attempts),
             "Longest call": roughly(self.longest_ms),
             "Load when down": f"about {self.amplification:,}×",
-            "Survives": f"an outage of about {roughly(outage)}" if outage else "no outage",
+            "Survives": _survives(self.longest_outage_ms),
         }
 
 
@@ -62,13 +61,10 @@ class EventFacts:
     poison_outcome: str
 
     def in_words(self) -> dict[str, str]:
-        fate, outage = self.poison_outcome.replace("_", "-"), self.longest_outage_ms
-        deliveries = (
-            f"{self.amplification:,} {'deliveries' if self.amplification > 1 else 'delivery'}"
-        )
+        fate = self.poison_outcome.replace("_", "-")
         words = {
-            "A poison event": f"{fate} after {deliveries}",
-            "Survives": f"an outage of about {roughly(outage)}" if outage else "no outage",
+            "A poison event": f"{fate} after {counted(self.amplification, 'delivery')}",
+            "Survives": _survives(self.longest_outage_ms),
             "Deadline": roughly(self.policy.patience_ms),
         }
         growth = self.policy.assumptions.in_words()["backoff"]

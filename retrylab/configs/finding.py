@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import accumulate, islice
 from typing import Any
 
 from ..core.durations import roughly
 from ..core.settings import RetrySettings
 from ..events.policy import EventPolicy
-from ..events.schedule import Schedule, poison
+from ..events.schedule import failures, poison
 from ..rpc.bounds import typical
 from ..rpc.servers import Answer
 from ..rpc.timeline import timeline
@@ -67,11 +68,8 @@ def event_evidence(policy: EventPolicy, handler_ms: int | None = None) -> Eviden
     if handler_ms is not None:
         late = f"At {roughly(policy.patience_ms)} the delivery counts as failed"
         return Evidence(f"{late}, and at {roughly(handler_ms)} the work is done all the same.", run)
-    fate, schedule = poison(policy), Schedule(policy, lambda: 0.5)
-    starts, plan = [0], schedule.first
-    while len(starts) < min(fate.deliveries, _SHOWN):
-        plan, wait = schedule.after_failure(plan)
-        starts.append(starts[-1] + wait)
+    fate, waits = poison(policy), (wait for _, wait in failures(policy))
+    starts = list(islice(accumulate(waits, initial=0), min(fate.deliveries, _SHOWN)))
     outcome = fate.outcome.replace("_", "-")
     return Evidence(
         f"A failing event is delivered at {_times(starts, fate.deliveries)}, then {outcome}.", run

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from ..core.settings import RetrySettings
+from ..core.words import counted
 
 if TYPE_CHECKING:
     from .reviewing import Group, Review
@@ -16,7 +17,7 @@ _NAMES_SHOWN = 4
 
 def tally(review: "Review") -> str:
     counts = [(review.count(severity), severity) for severity in ("error", "warning", "note")]
-    words = [f"{count:,} {severity}{'s' * (count > 1)}" for count, severity in counts if count]
+    words = [counted(count, severity) for count, severity in counts if count]
     return f"{', '.join(words)}." if words else "No findings."
 
 

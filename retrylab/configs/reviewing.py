@@ -1,7 +1,7 @@
 """`review`: what a configuration will do, and what is wrong with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,11 +39,16 @@ class Group:
 @dataclass(repr=False)
 class Review:
     groups: list[Group]
+    arguments: dict[str, Any]  # of `review`
     shown: int = 1
+
+    def replace(self, **changes: Any) -> "Review":
+        """The review that some other arguments give."""
+        return review(**self.arguments | changes)
 
     def showing(self, number: int) -> "Review":
         """The same review, with a chart of this policy, counted from 1."""
-        return Review(self.groups, whole_number("number", number, 1, 10**6))
+        return replace(self, shown=whole_number("number", number, 1, 10**6))
 
     @property
     def findings(self) -> list[Finding]:
@@ -92,20 +97,18 @@ def review(
     of several. `handler_time` is your slowest handler's, to hold against the deadlines.
     """
     handler_ms = None if handler_time is None else to_ms("handler_time", handler_time)
+    arguments = {"source": source, "client": client, "handler_time": handler_time}
     if not isinstance(source, list | tuple):
-        return Review(_groups(_config(source, client), handler_ms))
+        return Review(_groups(_config(source, client), handler_ms), arguments)
     groups = []
     for each in source:
         try:
             groups += _groups(_config(each, client), handler_ms)
         except (ConfigError, OSError) as error:
-            label = (
-                str(each) if isinstance(each, str | Path) and "\n" not in str(each) else "the text"
-            )
-            groups.append(
-                Group(label, "", [], findings=[Finding("unreadable", "error", str(error))])
-            )
-    return Review(groups)
+            is_path = isinstance(each, str | Path) and "\n" not in str(each)
+            unread = Finding("unreadable", "error", str(error))
+            groups.append(Group(str(each) if is_path else "the text", "", [], findings=[unread]))
+    return Review(groups, arguments)
 
 
 def _config(source: Any, client: str) -> Config:

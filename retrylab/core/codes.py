@@ -1,11 +1,11 @@
 """gRPC status codes, and how gax-java maps them to and from HTTP."""
 
-from difflib import get_close_matches
 from enum import StrEnum
 from numbers import Integral
 from reprlib import repr as brief
 
 from .checks import whole_number
+from .words import did_you_mean
 
 
 class Code(StrEnum):
@@ -106,8 +106,8 @@ def to_code(field: str, value: object) -> Code:
         advice = f"As an HTTP status it means {Code.from_http(int(text))}; write that."
     elif "," in text:
         advice = 'Give several codes as a set: {"UNAVAILABLE", "ABORTED"}.'
-    elif close := get_close_matches(text, CODES, n=1):
-        advice = f"Did you mean {close[0]}?"
+    elif guess := did_you_mean(text, CODES):
+        advice = guess.strip()
     else:
         advice = f"Use a number from 0 to 16, or one of: {', '.join(CODES)}."
     raise ValueError(f"{field}: {brief(value)} is not a status code. {advice}")

@@ -1,6 +1,7 @@
 """Check a learner's answer by what it does, and show a solution on request."""
 
 import html
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,8 @@ from ..resources import NOTEBOOKS
 from . import exercises
 from .exercises import BLANK, NotYet
 
+CHECK = re.compile(r'^rl\.check\(\s*"(\w+)".*', re.MULTILINE | re.DOTALL)  # to the end of its cell
+
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
@@ -22,26 +25,28 @@ class Feedback:
     passed: bool
     message: str
 
-    def _parts(self) -> tuple[str, str]:
-        if self.passed:
-            return "Correct.", self.message
-        return "Not yet.", f'{self.message}\nFor a solution, run rl.solution("{self.exercise}").'
+    @property
+    def _verdict(self) -> str:
+        return "Correct." if self.passed else "Not yet."
+
+    @property
+    def _offer(self) -> str:
+        return "" if self.passed else f'For a solution, run rl.solution("{self.exercise}").'
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return " ".join(self._parts())
+        return f"{self._verdict} {self.message}\n{self._offer}".rstrip()
 
     def _repr_html_(self) -> str:
-        verdict, message = self._parts()
-        style = (
-            f"border-left: 4px solid {'#009E73' if self.passed else '#E69F00'}; padding: 4px 12px"
+        colour = "#009E73" if self.passed else "#E69F00"
+        first, _, story = html.escape(self.message, quote=False).partition("\n")
+        return (
+            f'<div style="border-left: 4px solid {colour}; padding: 4px 12px">'
+            f"<b>{self._verdict}</b> {first}{story and f'<pre>{story}</pre>'}"
+            f"<div>{self._offer}</div></div>"
         )
-        first, _, rest = html.escape(message, quote=False).partition("\n")
-        *story, last = rest.split("\n") if not self.passed else [*rest.splitlines(), ""]
-        body = first + "<pre>{}</pre>".format("\n".join(story)) * bool(story) + f"<div>{last}</div>"
-        return f'<div style="{style}"><b>{verdict}</b> {body}</div>'
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +78,11 @@ def solution(exercise: str) -> Solution:
     """A worked solution, ready to paste over the exercise's cell."""
     path = NOTEBOOKS / "solutions" / f"{one_of('exercise', exercise, judges())}.py"
     return Solution(path.read_text(encoding="utf-8"))
+
+
+def check_in(cell: Any) -> re.Match[str] | None:
+    """The call of `check` that ends an exercise's cell. Its first group is the name."""
+    return CHECK.search(cell.source) if "exercise" in cell.metadata.get("tags", []) else None
 
 
 @cache

@@ -7,7 +7,7 @@ from pprint import pformat
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ..configs.facts import CallFacts, Facts, quick_failure
+from ..configs.facts import CallFacts, Facts
 from ..configs.reviewing import Group, review
 from ..core.durations import roughly
 from ..core.files import write_whole
@@ -21,14 +21,17 @@ was written. Run it in CI with `pytest --nbval`. Edit the limits to say what you
 
 Only the assertions can fail it. After a deliberate change, refresh the pictures with
 `retrylab record`."""
+_PICTURE = "rl.chart(rl.review({names[0]: config[names[0]].policy}))"
 
 
-def write_regression_notebook(config: Path, out: Path, client: str, overwrite: bool) -> None:
+def write_regression_notebook(config: Path, out: Path, client: str, overwrite: bool) -> list[str]:
+    """Returns the problems of the entries that are not understood, and so are not checked."""
     if out.suffix != ".ipynb":
         raise ValueError(f"{out} must end in .ipynb.")
     if out.exists() and not overwrite:
         raise ValueError(f"{out} already exists. Choose another name, or add --force.")
-    groups = [group for group in review(config, client=client).groups if group.facts]
+    result = review(config, client=client)
+    groups = [group for group in result.groups if group.facts]
     if not groups:
         raise ValueError(f"{config} has no settings that a notebook could check.")
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -40,10 +43,11 @@ def write_regression_notebook(config: Path, out: Path, client: str, overwrite: b
         new_code_cell(f"from pathlib import Path\n\nimport retrylab as rl\n\n{load}"),
     ]
     for number, group in enumerate(groups, start=1):
-        picture = new_code_cell(_picture(group), metadata={"tags": ["nbval-ignore-output"]})
+        picture = new_code_cell(_PICTURE, metadata={"tags": ["nbval-ignore-output"]})
         cells += [new_markdown_cell(f"## Policy {number}"), new_code_cell(_checks(group)), picture]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     write_whole(out, recorded(new_notebook(cells=cells, metadata=kernel), out.parent))
+    return [finding.message for finding in result.findings if finding.severity == "error"]
 
 
 def _checks(group: Group) -> str:
@@ -74,15 +78,3 @@ def _requirements(facts: Facts) -> list[tuple[str, str, object, str]]:
         wanted.append(("policy.patience_ms", ">=", deadline, f"allow {roughly(deadline)} of work"))
         wanted += [("poison_outcome", "==", "dead_lettered", "keep a poison event")] * kept
     return [each for each in wanted if each[2] not in (0, math.inf)]  # those could never fail
-
-
-def _picture(group: Group) -> str:
-    assert group.facts is not None
-    policy = "config[names[0]].policy"
-    if isinstance(group.facts, CallFacts):
-        if group.facts.amplification > 10_000:
-            policy += ".replace(max_attempts=1000)"
-        return f"rl.chart(rl.timeline({policy}, rl.{quick_failure(group.facts.policy)!r}))"
-    if group.facts.amplification > 100_000:
-        policy += '.replace(retention="10min")'
-    return f"rl.chart(rl.deliver(lambda event: 1 / 0, {policy}))  # a poison event"

@@ -36,15 +36,13 @@ class NotAnEvent(TypeError):
 def receive(call: Call) -> Received:
     arguments, body = (*call.args, *call.kwargs.values()), call.body
     event: Any = arguments[-1] if arguments else None  # a method's `self` comes first
-    if (
-        hasattr(event, "event_id") and hasattr(event, "resource") and len(arguments) > 1
-    ):  # the context of (data, context)
+    if hasattr(event, "event_id") and hasattr(event, "resource") and len(arguments) > 1:
+        # The context of (data, context).
         resource = event.resource
         source = resource.get("name", "") if isinstance(resource, dict) else resource
         return Received(source, event.event_id, event.timestamp, arguments[-2], None, 2)
-    if (
-        hasattr(event, "source") and hasattr(event, "data") and hasattr(event, "time")
-    ):  # rl.Event, or Firebase's
+    if hasattr(event, "source") and hasattr(event, "data") and hasattr(event, "time"):
+        # An rl.Event, or Firebase's.
         return Received(event.source, event.id, event.time, event.data, None)
     if hasattr(event, "get_attributes"):  # a CloudEvent
         return Received(event["source"], event["id"], event.get("time"), event.data, None)

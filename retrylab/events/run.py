@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..core.checks import one_of
 from ..core.durations import roughly
 from ..core.outage import Outage
+from ..core.words import two_columns
 from . import log, wire
 from .event import PROJECT, SUBSCRIPTION, Event
 from .handlers import Handler
@@ -208,6 +209,6 @@ class Run:
             "Would survive": self.longest_outage_ms
             and f"an outage of {roughly(self.longest_outage_ms)}",
             "First error": next(iter(self.log.error_names), ""),
-            "Assumed": f"\n{'':<15}".join(self.assumptions),
+            "Assumed": "\n".join(self.assumptions),
         }
-        return "\n".join(f"{label:<15}{text}" for label, text in lines.items() if text)
+        return two_columns(lines)

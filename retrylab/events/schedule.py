@@ -1,6 +1,6 @@
 """When a failed event comes back: the client's backoff rule, plus Pub/Sub's push backoff."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..core.durations import to_ms
@@ -52,20 +52,28 @@ class Poison(NamedTuple):
     outcome: str
 
 
+def failures(policy: EventPolicy) -> Iterator[tuple[int, int]]:
+    """The nominal delay and the wait after each failure of one event, with jitter mid-range."""
+    schedule = Schedule(policy, lambda: 0.5)
+    plan = schedule.first
+    while True:
+        plan, wait = schedule.after_failure(plan)
+        yield plan.delay, wait
+
+
 def poison(policy: EventPolicy, until_ms: int | None = None) -> Poison:
-    """Worked out without delivering, with jitter at the middle of its range."""
+    """Worked out without delivering."""
     if not policy.retry:
         return Poison(1, 0, "dropped")
-    schedule, limit = Schedule(policy, lambda: 0.5), policy.dead_letters_after
+    pauses, limit = failures(policy), policy.dead_letters_after
     end = policy.rule.total if until_ms is None else min(until_ms, policy.rule.total)
-    plan, made, now, steady = schedule.first, 1, 0, 0
-    previous = None
+    made, now, steady, previous = 1, 0, 0, None
     while made != limit:
-        plan, wait = schedule.after_failure(plan)
+        _, wait = pause = next(pauses)
         if now + wait >= end:
             return Poison(made, now, "expired")
         # Push backoff can lie hidden under a longer wait for its first ten doublings.
-        steady, previous = steady + 1 if previous == (plan.delay, wait) else 0, (plan.delay, wait)
+        steady, previous = steady + 1 if pause == previous else 0, pause
         settled = not limit and (steady > 10 or made > MOST_ATTEMPTS)
         steps = (end - 1 - now) // wait if settled else 1
         made, now = made + steps, now + steps * wait

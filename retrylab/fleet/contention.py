@@ -65,10 +65,7 @@ def contention(
     ]
     whole_number("the number of client counts", len(sizes), 1, 1000)
     rounds, seed = whole_number("repetitions", repetitions, 2, 10**5), settle_seed(seed)
-    if (
-        len(instance("strategies", strategies, dict)) * rounds * sum(n * n for n in sizes)
-        > _MOST_WORK
-    ):
+    if len(strategies) * rounds * sum(n * n for n in sizes) > _MOST_WORK:
         raise ValueError("This would take minutes. Use fewer clients or repetitions.")
     run, points = compiled(_race, rule_module, heap), []
     for name, settings in strategies.items():

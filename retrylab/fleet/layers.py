@@ -49,11 +49,8 @@ def layers(
         for each in listed("settings", settings)
     ]
     whole_number("the number of layers", len(rules), 1, 20)
-    n, seed, answer = (
-        whole_number("n", n, 1, 10**6),
-        settle_seed(seed),
-        instance("server", server, Answer),
-    )
+    n, seed = whole_number("n", n, 1, 10**6), settle_seed(seed)
+    answer = instance("server", server, Answer)
     jitter, faults = (generator(seed, stream).random for stream in (Stream.JITTER, Stream.FAULTS))
     sent = [0] * len(rules)
 

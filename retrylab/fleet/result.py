@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..core.checks import one_of, real_number
 from ..core.durations import Duration, roughly, to_ms
 from ..core.settings import RetrySettings
+from ..core.words import two_columns
 from .world import BINS_PER_DOUBLING, COUNTS, World
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ class Storm:
             and f"median {roughly(self.latency_ms(50))}, 95% within {roughly(self.latency_ms(95))}",
             "Recovered": self.recovery,
         }
-        return "\n".join(f"{label:<13}{text}" for label, text in lines.items() if text)
+        return two_columns(lines)
 
 
 def _percentile(histograms: NDArray[Any], percentile: float) -> NDArray[np.float64]:

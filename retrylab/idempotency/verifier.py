@@ -14,6 +14,7 @@ from ..core.checks import instance, whole_number
 from ..core.durations import Duration, roughly, to_ms
 from ..core.quiet import quietly
 from ..core.running import stray_steps
+from ..core.words import counted
 from ..events.event import ACKNOWLEDGING_STATUSES, Event
 from ..events.handlers import Handler, adapt
 from ..events.publishing import publish
@@ -118,7 +119,7 @@ class _Search:
                     "inconclusive", f"nothing was found, but {gap or self._doubt}.", count
                 )
         bounds = (
-            f"all {count:,} schedules with up to {most_faults} fault{'s' * (most_faults > 1)}, "
+            f"all {count:,} schedules with up to {counted(most_faults, 'fault')}, "
             f"two deliveries at a time and a window of {roughly(self._subject.window_ms)}."
         )
         return Verdict("holds", bounds, count)

@@ -1,1 +1,1 @@
-"""One client and its calls: timelines, sampling and bounds."""
+"""One client and its calls: timelines, sampling, bounds and the retry decorator."""

@@ -15,6 +15,7 @@ from ..core.checks import instance
 from ..core.durations import in_ms
 from ..core.rule import Rule, clamp
 from ..core.settings import MOST_ATTEMPTS, RetrySettings
+from ..core.words import from_to
 from .servers import FOREVER, Answer, Script, Server, outcome, to_script
 from .timeline import drawn, play, too_many_attempts
 from .trace import Attempt
@@ -37,11 +38,7 @@ class Bounds:
         return pd.DataFrame([asdict(self)])
 
     def __repr__(self) -> str:
-        fewest, most = (
-            f"{count:,}" if count < math.inf else "endless"
-            for count in (self.fewest_attempts, self.most_attempts)
-        )
-        attempts = fewest if fewest == most else f"{fewest} to {most}"
+        attempts = from_to(self.fewest_attempts, self.most_attempts)
         return f"Attempts: {attempts}. Longest call: {in_ms(self.longest_ms)}."
 
 

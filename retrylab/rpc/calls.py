@@ -13,6 +13,7 @@ from ..core.checks import real_number, whole_number
 from ..core.codes import CODES
 from ..core.rule import OK
 from ..core.settings import MOST_ATTEMPTS, RetrySettings
+from ..core.words import two_columns
 from .servers import FOREVER, Script
 
 if TYPE_CHECKING:
@@ -130,10 +131,9 @@ class Calls:
             "Median time, ms": f"{self.latency_ms(50):,.0f}",
             "95th percentile, ms": f"{self.latency_ms(95):,.0f}",
             "99th percentile, ms": f"{self.latency_ms(99):,.0f}",
+            "Never ending": self.never_ending and f"{self.never_ending:,}",
         }
-        if self.never_ending:
-            lines["Never ending"] = f"{self.never_ending:,}"
-        return "\n".join(f"{label:<21}{figure}" for label, figure in lines.items())
+        return two_columns(lines)
 
 
 def _share(hits: NDArray[np.bool_]) -> Estimate:

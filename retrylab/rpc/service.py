@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from ..core.checks import instance
 from ..core.settings import RetrySettings
+from ..core.words import did_you_mean
 from .decorator import current_attempt, retry
 from .status import status_of
 
@@ -47,7 +47,7 @@ class ServiceSettings(Mapping[str, RetrySettings]):
         """A copy in which one method has other settings, or some changed, such as its codes."""
         instance("method", method, str)
         if settings is None and method not in self:
-            raise ValueError(f"{method} has no settings to change.{_suggest(method, self)}")
+            raise ValueError(f"{method} has no settings to change.{did_you_mean(method, self)}")
         start = instance("settings", settings or self[method], RetrySettings)
         return ServiceSettings(self._methods | {method: start.replace(**changes)})
 
@@ -61,7 +61,7 @@ class _Client:
         self._stub = stub
         names = [name for name in dir(stub) if not name.startswith("_")]
         for name in settings.keys() - {_DEFAULT, *names}:
-            raise ValueError(f"The stub has no method {name}.{_suggest(name, names)}")
+            raise ValueError(f"The stub has no method {name}.{did_you_mean(name, names)}")
         for name in names:
             method = inspect.getattr_static(stub, name)
             if name in settings and callable(method) and _takes_timeout(getattr(stub, name)):
@@ -91,7 +91,3 @@ def _timed(name: str, method: Any) -> Callable[..., Any]:
     chosen = call_async if is_async else call
     chosen.__qualname__ = name
     return chosen
-
-
-def _suggest(name: str, names: Any) -> str:
-    return "".join(f" Did you mean {close}?" for close in get_close_matches(name, list(names), n=1))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..core.durations import roughly, to_ms
+from ..core.words import counted
 from ..events.log import OUTCOMES
 from ..events.run import Delivery, Run
 from .figure import Figure, Row
@@ -93,19 +94,13 @@ def figure(run: Run) -> Figure:
 
 
 def _summary(run: Run) -> str:
-    lost, duplicates = run.lost, run.duplicates
-    figures = [
-        f"{run.invocations:,} invocation{'s' * (run.invocations > 1)}",
-        f"{lost:,} lost",
-        f"{duplicates:,} duplicate{'s' * (duplicates != 1)}",
-    ]
-    recovery = (
-        ""
-        if run.recovery_ms is None
-        else f" Caught up {roughly(run.recovery_ms)} after the outage."
-    )
-    assumed = f" Assumed: {run.assumptions[0]}." if run.assumptions else ""
-    return f"Events: {run.fates}. {', '.join(figures)}.{recovery}{assumed}"
+    cost, duplicates = counted(run.invocations, "invocation"), counted(run.duplicates, "duplicate")
+    summary = f"Events: {run.fates}. {cost}, {run.lost:,} lost, {duplicates}."
+    if (recovery := run.recovery_ms) is not None:
+        summary += f" Caught up {roughly(recovery)} after the outage."
+    if assumptions := run.assumptions:
+        summary += f" Assumed: {assumptions[0]}."
+    return summary
 
 
 def _lanes(run: Run) -> Iterator[tuple[int, str, str, list[Delivery]]]:
@@ -125,7 +120,7 @@ def _lanes(run: Run) -> Iterator[tuple[int, str, str, list[Delivery]]]:
         outcome = OUTCOMES[books.outcomes[index]].replace("_", "-")
         history = run.history(index)
         fate = "discarded" if history[-1].result == "discarded" else outcome
-        made = f"{message.made:,} {'deliveries' if message.made > 1 else 'delivery'}"
+        made = counted(message.made, "delivery")
         result = f"{fate}, {f'done {done:,}×' if done > 1 else made}"
         yield index, f"Event {message.event.id[:9]}", result, history
 

@@ -1,12 +1,9 @@
-"""A counterexample as a sequence diagram, and a slider that steps through it."""
+"""A counterexample as a sequence diagram."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from ..idempotency.verdict import Verdict
-from .controls import slider
-from .explorer import Explorer, Values
 from .figure import Figure, Row
 from .kept import kept
 from .style import ERROR, INK, MUTED, SUCCESS, TIMEOUT, WAIT, alt, finish, rows
@@ -76,13 +73,3 @@ def figure(verdict: Verdict) -> Figure:
 
 def _short(name: object) -> str:
     return name if isinstance(name, str) else f"D{name}" if name else "job"
-
-
-def explore_verdict(verdict: Verdict, front: Sequence[str] | None) -> Explorer:
-    def draw(values: Values) -> tuple[Figure, str]:
-        return figure(verdict.up_to(values["step"])), f"verdict.up_to({values['step']})"
-
-    figure(verdict)  # says why, if there is nothing to step through
-    steps = range(1, len(verdict.steps) + 1)
-    start = verdict.shown or steps[-1]
-    return Explorer(draw, {"step": slider("step", start, steps)}, front or ["step"])

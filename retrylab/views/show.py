@@ -20,10 +20,10 @@ _VIEWS = {
     "Calls": ("calls_chart:figure", "client_explorers:explore_calls"),
     "Storm": ("storm_chart:figure", "storm_explorer:explore_storms"),
     "dict": ("storm_chart:side_by_side", "storm_explorer:explore_storms"),
-    "Review": ("review_explorer:figure", "review_explorer:explore_review"),
+    "Review": ("review_chart:figure", "review_explorer:explore_review"),
     "Sweep": ("sweep_chart:figure", ""),
     "Contention": ("contention_chart:figure", ""),
-    "Verdict": ("sequence_chart:figure", "sequence_chart:explore_verdict"),
+    "Verdict": ("sequence_chart:figure", "sequence_explorer:explore_verdict"),
     "Run": ("delivery_chart:figure", "delivery_explorer:explore_delivery"),
 }
 

@@ -14,6 +14,7 @@ from retrylab.practice.loopback import SERVICE, grpc_server
 from tests.support import ROOT
 
 EVENTS, SAMPLES = Path(__file__).parent / "events", ROOT / "data" / "samples"
+MEANINGS = json.loads((EVENTS / "expected.json").read_text())
 GOOGLE = os.environ.get("RETRYLAB_GOOGLE_CONFIGS")
 needs_google = pytest.mark.skipif(not GOOGLE, reason="RETRYLAB_GOOGLE_CONFIGS is not set")
 POLICY = {
@@ -35,10 +36,10 @@ def only(text, **options):
     return value
 
 
-@pytest.mark.parametrize("path", sorted(EVENTS.glob("0*")), ids=lambda path: path.name)
-def test_event_configs_mean_what_they_should(path):
-    review = rl.review(path)
-    for wanted in json.loads((EVENTS / "expected.json").read_text())[path.name]:
+@pytest.mark.parametrize("name", [name for name in MEANINGS if name != "_about"])
+def test_event_configs_mean_what_they_should(name):
+    review = rl.review(path := EVENTS / name if name[0].isdigit() else SAMPLES / name)
+    for wanted in MEANINGS[name]:
         if "ack_deadline" in wanted.get("unresolved", {}):
             with pytest.raises(ConfigError, match=r"line 33: .* var\.slow_deadline"):
                 rl.load(path)

@@ -139,6 +139,23 @@ def test_the_command(arguments, status, capsys, monkeypatch):
     assert any(group["facts"] for group in json.loads(capsys.readouterr().out)["groups"])
 
 
+def test_the_box_starts_from_its_review_and_its_controls_act_at_once():
+    explorer = rl.explore(rl.review(SAMPLES / "service_config.json", client="grpc"))
+    assert "max-attempts-capped" in explorer.children[2].value
+    explorer.controls["client"].value = "java"
+    assert "max-attempts-ignored" in explorer.children[2].value
+    explorer = rl.explore(rl.review(SOUND))
+    explorer.controls["handler_time"].value = "30s"
+    assert "slow-handler" in explorer.children[2].value
+
+
+def test_a_regression_notebook_says_what_it_leaves_out(tmp_path, capsys):
+    notebook = tmp_path / "retries.ipynb"
+    assert main(["review", str(SAMPLES / "subscriptions.tf"), "--notebook", str(notebook)]) == 2
+    assert "var.slow_deadline" in capsys.readouterr().err
+    assert "invoices-push" in notebook.read_text(encoding="utf-8")
+
+
 HOSTILE = "</pre><script>\"'''{1/0}\x1b[2J\n# `x`"
 
 

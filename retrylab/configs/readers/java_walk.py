@@ -11,8 +11,8 @@ from tree_sitter import Node
 from .java_values import Chain, CodesOf, Method, Name, Unknown, code_set, constant, library_call
 
 _BRANCHES = {"if_statement", "switch_expression", "ternary_expression", "lambda_expression"}
-_BRANCHES |= {"catch_clause"}
 _BRANCHES |= {"for_statement", "enhanced_for_statement", "while_statement", "do_statement"}
+_BRANCHES |= {"catch_clause"}
 _SCOPES = {"block", "method_declaration", "constructor_declaration", "lambda_expression"}
 _SET_CHANGES = {"add", "addAll", "remove", "removeAll", "removeIf", "retainAll", "clear"}
 _RETRY_SETTER = re.compile(r"set(MaxAttempts|\w*(RetryDelay|RpcTimeout|TotalTimeout)\w*)")
@@ -169,9 +169,7 @@ class Walk:
                 receiver.setters.append((method, self._surely(argument, receiver), line))
                 return receiver
             case Name("OperationTimedPollAlgorithm"), _, [Chain() as polling, *_]:
-                polling.spent = (
-                    True  # it paces the polling of a long operation, and retries nothing
-                )
+                polling.spent = True  # it paces a long operation's polling, and retries nothing
             case Method(), "build", []:
                 return receiver
             case _, "setInitialCallSettings", [Method() as first_call]:

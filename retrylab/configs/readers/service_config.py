@@ -77,10 +77,8 @@ def _read_method(entry: Entry, method: Fields, client: str) -> None:
             entry.quirks["retries-off"] = "Its retryPolicy lists no status codes."
         if count:
             entry.quirks["max-attempts-ignored"] = str(count)
-        exact, multiplier = (
-            multiplier,
-            float(Decimal(str(multiplier)).quantize(Decimal("0.1"), ROUND_HALF_UP)),
-        )
+        exact = multiplier
+        multiplier = float(Decimal(str(exact)).quantize(Decimal("0.1"), ROUND_HALF_UP))
         if multiplier != exact:
             entry.implied.append(
                 f"a multiplier of {multiplier}, as the generator keeps one decimal"

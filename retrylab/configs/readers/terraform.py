@@ -49,9 +49,8 @@ def read(content: bytes) -> tuple[str, list[Entry]]:
     others += [
         kind for kind in dict.fromkeys(kinds) if re.search("functions2?_function$|eventarc", kind)
     ]
-    return "Terraform subscriptions" + f" (not reviewed: {', '.join(others)})" * bool(
-        others
-    ), entries
+    left_out = f" (not reviewed: {', '.join(others)})" if others else ""
+    return f"Terraform subscriptions{left_out}", entries
 
 
 def _has(body: Any, key: str) -> bool:

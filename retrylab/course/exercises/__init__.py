@@ -1,15 +1,19 @@
-"""The judges of the exercises, one module for each lesson.
+"""The judges of the exercises, grouped by lesson.
 
 A judge takes the learner's answer. It returns what they have shown, or raises NotYet with a hint.
+Judges use the public names, which load on first use, so a check loads only the engines it needs.
 """
 
+import inspect
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
+import retrylab as rl
+
 from ...core.checks import instance
-from ...core.settings import RetrySettings
 
 BLANK = "Replace the ... with your answer, then run the cell again."
 
@@ -23,16 +27,23 @@ def require(condition: object, hint: str) -> None:
         raise NotYet(hint)
 
 
-def as_settings(answer: object) -> RetrySettings:
-    return instance("The answer", answer, RetrySettings)
+def as_settings(answer: object) -> rl.RetrySettings:
+    return instance("The answer", answer, rl.RetrySettings)
 
 
-def only_changes(answer: object, original: RetrySettings, *free: str) -> RetrySettings:
+def only_changes(answer: object, original: rl.RetrySettings, *free: str) -> rl.RetrySettings:
     """The answer as settings, provided that it changes nothing but the `free` arguments."""
     mine, theirs = as_settings(answer).arguments(), original.arguments()
     for name in mine.keys() - free:
         require(mine[name] == theirs[name], f"Change only {' or '.join(free)}.")
     return as_settings(answer)
+
+
+def given(service: object, answer: Any, parameters: str) -> Any:
+    """The learner's function of two arguments, with the first filled in."""
+    takes_two = callable(answer) and len(inspect.signature(answer).parameters) == 2
+    require(takes_two, f"Pass a function of {parameters}.")
+    return partial(answer, service)
 
 
 def call(function: Any, *arguments: object) -> Any:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
+import retrylab as rl
+
 from ...core.codes import PERMANENT
-from ...core.settings import RetrySettings
-from ...rpc.servers import hang, reply
-from ...rpc.timeline import timeline
 from . import as_settings, expect, require
 
 
@@ -20,20 +19,20 @@ def should_retry(answer: Any) -> str:
         ("UNAVAILABLE", set(), 1, 5, "An empty set retries nothing."),
         ("OK", {"OK"}, 1, 3, "A success ends the call, even if somebody listed OK."),
     ]:
-        settings = RetrySettings(retryable_codes=codes, max_attempts=limit)
-        retried = len(timeline(settings, reply(code)).attempts) > made
+        settings = rl.RetrySettings(retryable_codes=codes, max_attempts=limit)
+        retried = len(rl.timeline(settings, rl.reply(code)).attempts) > made
         expect(answer, (code, codes, made, limit), retried, hint)
     return "That is the library's decision, with time left out. Lesson 03 puts it back."
 
 
 def the_unretried_hang(answer: Any) -> str:
-    settings, ok = as_settings(answer), reply("OK", "120ms")
-    trace = timeline(settings, [hang(), ok])
+    settings, ok = as_settings(answer), rl.reply("OK", "120ms")
+    trace = rl.timeline(settings, [rl.hang(), ok])
     require(trace.code == "OK", f"{trace.stop_reason} Which code does a timeout end with?")
-    trace = timeline(settings, [reply("UNAVAILABLE", "120ms"), ok])
+    trace = rl.timeline(settings, [rl.reply("UNAVAILABLE", "120ms"), ok])
     require(trace.code == "OK", f"{trace.stop_reason} Keep what already worked.")
     for code in sorted(PERMANENT):
-        made = len(timeline(settings, reply(code, "120ms")).attempts)
+        made = len(rl.timeline(settings, rl.reply(code, "120ms")).attempts)
         require(made == 1, f"{code} is now tried {made} times, though it cannot heal. List less.")
     return "A timeout is retried only if DEADLINE_EXCEEDED is listed, like any other failure."
 

@@ -2,11 +2,9 @@
 
 from typing import Any
 
+import retrylab as rl
+
 from ...core.durations import in_ms
-from ...core.settings import RetrySettings
-from ...rpc.guide import guide
-from ...rpc.servers import reply
-from ...rpc.timeline import timeline
 from . import as_settings, expect, only_changes, require
 
 
@@ -19,7 +17,7 @@ def write_delays(answer: Any) -> str:
         (3, 1.3, 100, 4, "Grow from the last delay, after int() has cut it."),
         (1000, 2.0, 5000, 1100, "Carry the capped delay along, so that it cannot overflow."),
     ]:
-        settings = RetrySettings(
+        settings = rl.RetrySettings(
             initial_retry_delay=f"{initial}ms",
             retry_delay_multiplier=multiplier,
             max_retry_delay=f"{cap}ms",
@@ -29,12 +27,12 @@ def write_delays(answer: Any) -> str:
 
 
 def the_retry_that_never_came(answer: Any) -> str:
-    settings = only_changes(answer, guide("backoff").settings, "total_timeout", "max_attempts")
-    failure = reply("UNAVAILABLE", "10ms")
+    settings = only_changes(answer, rl.guide("backoff").settings, "total_timeout", "max_attempts")
+    failure = rl.reply("UNAVAILABLE", "10ms")
     for failures in (1, 4):
-        trace = timeline(settings, [failure] * failures + [reply("OK", "10ms")])
+        trace = rl.timeline(settings, [failure] * failures + [rl.reply("OK", "10ms")])
         require(trace.code == "OK", f"{trace.stop_reason} Four failures take five attempts.")
-    elapsed = timeline(settings, failure).elapsed_ms
+    elapsed = rl.timeline(settings, failure).elapsed_ms
     require(
         elapsed <= 5000,
         f"A server that keeps failing holds the caller for {in_ms(elapsed)}. Allow less.",
@@ -44,7 +42,7 @@ def the_retry_that_never_came(answer: Any) -> str:
 
 def outlast_the_outage(answer: Any) -> str:
     require(as_settings(answer).jitter == "none", 'Keep jitter="none" until lesson 04.')
-    trace = timeline(answer, reply("UNAVAILABLE", "10ms"))
+    trace = rl.timeline(answer, rl.reply("UNAVAILABLE", "10ms"))
     attempts = trace.attempts
     require(len(attempts) > 1, trace.stop_reason)
     require(attempts[1].wait_ms <= 500, "A blip should cost little: lower the initial delay.")

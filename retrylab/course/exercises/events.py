@@ -1,42 +1,37 @@
 """Lessons 08, 09 and 10."""
 
-import inspect
 import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import retrylab as rl
 
 from ...core.checks import instance
 from ...core.durations import roughly
-from ...core.outage import Outage
-from ...events.event import Event
-from ...events.policy import EventPolicy
-from ...events.run import Run
 from ...events.schedule import poison
-from . import call, expect, require
+from . import call, expect, given, require
 
-_RETRYING = EventPolicy.gen2(retry=True)
+if TYPE_CHECKING:
+    from ...events.run import Run
 
-
-def _deliver(*arguments: Any, **options: Any) -> Run:
-    from ...events.delivery import deliver  # here, so that other lessons' checks start faster
-
-    return deliver(*arguments, seed=1, **options)
+_RETRYING = rl.EventPolicy.gen2(retry=True)
 
 
-def _as_policy(answer: object) -> EventPolicy:
-    return instance("The answer", answer, EventPolicy)
+def _deliver(*arguments: Any, **options: Any) -> "Run":
+    return rl.deliver(*arguments, seed=1, **options)
+
+
+def _as_policy(answer: object) -> rl.EventPolicy:
+    return instance("The answer", answer, rl.EventPolicy)
 
 
 def _with_save(answer: Any, save: Callable[[Any], None], last: str = "event") -> Any:
-    takes_two = callable(answer) and len(inspect.signature(answer).parameters) == 2
-    require(takes_two, f"Pass a function of (save, {last}).")
-    return partial(answer, save)
+    return given(save, answer, f"(save, {last})")
 
 
 def _database(down_for: str) -> tuple[Callable[[Any], None], list[Any]]:
     """A `save` that fails for a while, refuses an order with no amount, and keeps the rest."""
-    outage, saved = Outage(0, down_for), []
+    outage, saved = rl.Outage(0, down_for), []
 
     def save(order: Any) -> None:
         if "amount" not in order:
@@ -47,11 +42,11 @@ def _database(down_for: str) -> tuple[Callable[[Any], None], list[Any]]:
     return save, saved
 
 
-def _orders(*data: dict[str, int]) -> list[Event]:
-    return [Event(str(number), data=order) for number, order in enumerate(data)]
+def _orders(*data: dict[str, int]) -> list[rl.Event]:
+    return [rl.Event(str(number), data=order) for number, order in enumerate(data)]
 
 
-def _raised(run: Run) -> str:
+def _raised(run: "Run") -> str:
     return f" It raised {run.errors[0]!r}." if run.errors else ""
 
 
@@ -62,7 +57,7 @@ def count_deliveries(answer: Any) -> str:
         (600, 10, 10, "A delivery due exactly when the window ends is not made."),
         (604_800, 60, 300, "Stop when the next delivery would fall outside the window."),
     ]:
-        policy = EventPolicy.subscription(
+        policy = rl.EventPolicy.subscription(
             min_backoff=f"{shortest}s",
             max_backoff=f"{longest}s",
             retention=f"{window}s",
@@ -125,22 +120,20 @@ def write_the_age_guard(answer: Any) -> str:
 
 
 def choose_the_age_limit(answer: Any) -> str:
-    from ...events.guards import discard_older_than
-
-    def run_through(outage: Outage) -> Run:
-        return _deliver(discard_older_than(answer)(lambda event: outage.check()), _RETRYING)
+    def run_through(outage: rl.Outage) -> "Run":
+        return _deliver(rl.discard_older_than(answer)(lambda event: outage.check()), _RETRYING)
 
     require(
-        not run_through(Outage(0, "30min")).lost,
+        not run_through(rl.Outage(0, "30min")).lost,
         "The event is discarded. It has to last until the first delivery after the outage.",
     )
-    wasted = run_through(Outage(0, "2d")).invocations
+    wasted = run_through(rl.Outage(0, "2d")).invocations
     require(wasted <= 10, f"A poison event costs {wasted:,} invocations. Lower the limit.")
     return "The limit must cover the outage and the wait that is under way when it ends."
 
 
 def answer_the_push(answer: Any) -> str:
-    policy = EventPolicy.subscription(min_backoff="10s", retention="1h")
+    policy = rl.EventPolicy.subscription(min_backoff="10s", retention="1h")
     save, saved = _database("5min")
     handler = _with_save(answer, save, "request")
     run = _deliver(handler, policy, _orders({"amount": 5}, {"note": 1}), signature="http")
@@ -158,7 +151,8 @@ def answer_the_push(answer: Any) -> str:
 
 def tune_the_subscription(answer: Any) -> str:
     policy = _as_policy(answer)
-    run = _deliver(lambda event: time.sleep(45), policy.replace(**_brief(policy)))
+    require(policy.kind == "subscription", "Use rl.EventPolicy.subscription.")
+    run = _deliver(lambda event: time.sleep(45), policy.replace(retention="10min"))
     require(
         run.invocations == 1, "A healthy 45 s job is delivered again. How long does Pub/Sub wait?"
     )
@@ -175,18 +169,13 @@ def tune_the_subscription(answer: Any) -> str:
     return f"A poison event is set aside after {fate.deliveries} deliveries and {lasts}."
 
 
-def _brief(policy: EventPolicy) -> dict[str, str]:
-    require(policy.kind == "subscription", "Use rl.EventPolicy.subscription.")
-    return {"retention": "10min"}
-
-
 def replay_without_doubles(answer: Any) -> str:
-    def broken(event: Event) -> None:
+    def broken(event: rl.Event) -> None:
         raise KeyError("currency")
 
     require(callable(answer), "Pass a function of the event.")
-    orders = [Event(f"m{n}", data={"order": n // 2, "amount": 5}) for n in (2, 4, 6)]
-    policy = EventPolicy.subscription(max_delivery_attempts=5)
+    orders = [rl.Event(f"m{n}", data={"order": n // 2, "amount": 5}) for n in (2, 4, 6)]
+    policy = rl.EventPolicy.subscription(max_delivery_attempts=5)
     letters = _deliver(broken, policy, orders).dead_letters
     keys = [call(answer, event) for event in (*orders, *letters)]
     require(

@@ -2,20 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
+import retrylab as rl
+
 from ...core.checks import instance
 from ...core.durations import roughly
 from ...core.rule import retries_off
-from ...core.settings import RetrySettings
 from . import as_settings, call, expect, require
 
 if TYPE_CHECKING:
     from ...fleet.result import Storm
 
 
-def _storms(settings: RetrySettings, **world: Any) -> list["Storm"]:
-    from ...fleet.storm import storm  # here, so that other lessons' checks do not load Numba
-
-    return [storm(settings, **world, seed=seed) for seed in range(101, 106)]
+def _storms(settings: rl.RetrySettings, **world: Any) -> list["Storm"]:
+    return [rl.storm(settings, **world, seed=seed) for seed in range(101, 106)]
 
 
 def spread_the_herd(answer: Any) -> str:
@@ -64,7 +63,7 @@ def size_the_queue(answer: Any) -> str:
     for workers, service_ms, timeout_ms in [(10, 100, 1000), (3, 10, 1000), (40, 200, 2000)]:
         limit = call(answer, workers, service_ms / 1000, timeout_ms / 1000)
         timeout, rate = f"{timeout_ms}ms", 0.8 * workers * 1000 / service_ms
-        settings = RetrySettings(
+        settings = rl.RetrySettings(
             max_attempts=4, initial_rpc_timeout=timeout, max_rpc_timeout=timeout
         )
         world = {"workers": workers, "service_time": f"{service_ms}ms", "queue_limit": round(limit)}

@@ -1,16 +1,15 @@
 """Lesson 11. `verify` is the judge."""
 
-import inspect
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from ...events.event import Event
+import retrylab as rl
+
 from ...practice import Database, Payments
-from . import NotYet, require
+from . import NotYet, given, require
 
 # Two events, so that a handler which does the work only once in all does not pass.
-_EVENTS = [Event(f"event-{n}", data={"order": n, "amount": 10 * n}) for n in (1, 2)]
+_EVENTS = [rl.Event(f"event-{n}", data={"order": n, "amount": 10 * n}) for n in (1, 2)]
 
 
 def _holds(
@@ -21,14 +20,10 @@ def _holds(
     hints: dict[str, str],
     **options: Any,
 ) -> str:
-    from ...idempotency.verifier import verify  # here, so that other lessons' checks start faster
-
-    takes_two = callable(answer) and len(inspect.signature(answer).parameters) == 2
-    require(takes_two, "Pass a function of the service and the event.")
-    handler = partial(answer, service)
+    handler = given(service, answer, "the service and the event")
     earlier, event = _EVENTS
     try:
-        verdict = verify(
+        verdict = rl.verify(
             handler,
             lambda: state() == right,
             event=event,

@@ -46,7 +46,7 @@ def find_the_vanished(answer: Any) -> str:
 
 
 def save_the_shop(answer: Any) -> str:
-    from ..incident import scorecard  # here, so that other lessons' checks do not load Numba
+    from ..scorecard import scorecard  # here, so that other lessons' checks do not load Numba
 
     card = scorecard(**instance("The answer", answer, dict))
     require(all(line.passed for line in card.lines), repr(card))

@@ -4,12 +4,10 @@ from collections import Counter
 from random import Random
 from typing import Any
 
+import retrylab as rl
+
 from ...core.checks import instance
 from ...core.durations import in_ms
-from ...rpc.bounds import bounds
-from ...rpc.guide import guide
-from ...rpc.servers import hang, reply
-from ...rpc.timeline import timeline
 from . import as_settings, call, require
 
 
@@ -40,8 +38,8 @@ def always_four_attempts(answer: Any) -> str:
         settings.jitter != "none" and settings.initial_retry_delay_ms >= 100,
         "Keep jitter, and a first delay of at least 100 ms: they protect the server.",
     )
-    for server in (hang(), reply("UNAVAILABLE", "10ms"), reply("UNAVAILABLE", "1s")):
-        limits = bounds(settings, server)
+    for server in (rl.hang(), rl.reply("UNAVAILABLE", "10ms"), rl.reply("UNAVAILABLE", "1s")):
+        limits = rl.bounds(settings, server)
         require(
             limits.fewest_attempts == limits.most_attempts == 4,
             f"Against {server!r}: {limits} The count must be the only bound that a call can reach.",
@@ -50,8 +48,8 @@ def always_four_attempts(answer: Any) -> str:
 
 
 def fail_earliest(answer: Any) -> str:
-    settings = guide("total_5s").settings
-    trace = timeline(settings, hang(), waits=instance("The answer", answer, list))
+    settings = rl.guide("total_5s").settings
+    trace = rl.timeline(settings, rl.hang(), waits=instance("The answer", answer, list))
     drawn = [a.wait_ms for a in trace.attempts[1:]] + [
         trace.not_made.wait_ms if trace.not_made else 0
     ]

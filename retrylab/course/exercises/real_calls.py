@@ -4,20 +4,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import retrylab as rl
+
 from ...core.checks import instance
-from ...core.codes import Code
-from ...rpc.servers import hang, reply
-from ...rpc.service import ServiceSettings
-from ...rpc.timeline import timeline
 from . import NotYet, expect, require
 
 
 def _timed(function: Any, argument: object) -> tuple[object, int]:
     """What the learner's function returns or raises, and the virtual ms that it takes."""
-    from ...virtual.solo import virtual_clock  # here, so that other lessons' checks start faster
-
     require(callable(function), "Pass the function itself, with no brackets after its name.")
-    with virtual_clock() as clock:
+    with rl.virtual_clock() as clock:
         try:
             return function(argument), clock.now_ms
         except Exception as error:
@@ -73,16 +69,17 @@ def write_a_classifier(answer: Any) -> str:
 
 
 def override_one_method(answer: Any) -> str:
-    service, busy = instance("The answer", answer, ServiceSettings), reply("RESOURCE_EXHAUSTED")
+    service = instance("The answer", answer, rl.ServiceSettings)
+    busy = rl.reply("RESOURCE_EXHAUSTED")
 
     def made(method: str, failure: Any) -> int:
         require(method in service, f"{method} has no settings any more.")
-        return len(timeline(service[method], [failure, reply("OK")]).attempts)
+        return len(rl.timeline(service[method], [failure, rl.reply("OK")]).attempts)
 
     require(made("Search", busy) == 2, "Search is not retried on RESOURCE_EXHAUSTED.")
-    require(made("Search", reply(14)) == 2, "New codes replace the old ones. List them all.")
+    require(made("Search", rl.reply(14)) == 2, "New codes replace the old ones. List them all.")
     require(made("GetOrder", busy) == 1, "Other methods have changed too. Override only Search.")
-    require(made("GetOrder", reply(14)) == 2, "Other methods must keep the defaults.")
-    retried = max(made("Pay", failure) for failure in (*map(reply, Code), hang()))
+    require(made("GetOrder", rl.reply(14)) == 2, "Other methods must keep the defaults.")
+    retried = max(made("Pay", failure) for failure in (*map(rl.reply, rl.Code), rl.hang()))
     require(retried == 1, "Pay is still retried, so a customer could pay twice.")
     return "Each method has its own settings, and the rest keep the defaults."

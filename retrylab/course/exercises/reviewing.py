@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import retrylab as rl
+
 from ...core.checks import instance
 from ...core.durations import roughly
 from ...resources import DATA
@@ -12,9 +14,7 @@ if TYPE_CHECKING:
 
 
 def _review(text: Any, **options: Any) -> "Review":
-    from ...configs.reviewing import review  # here, so that other lessons' checks start faster
-
-    return review(instance("The answer", text, str).encode(), **options)
+    return rl.review(instance("The answer", text, str).encode(), **options)
 
 
 def _sound(text: Any, **options: Any) -> Any:

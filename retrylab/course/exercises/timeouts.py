@@ -3,11 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
+import retrylab as rl
+
 from ...core.durations import in_ms
-from ...rpc.bounds import bounds
-from ...rpc.guide import guide
-from ...rpc.servers import hang, reply
-from ...rpc.timeline import timeline
 from . import as_settings, expect, require
 
 
@@ -17,9 +15,9 @@ def write_next_timeout(answer: Any) -> str:
         "max_rpc_timeout": "You have made the guide's own slip: the cap still applies.",
         "total_timeout": "An attempt may not run past the total. How much of that is left?",
     }
-    slow_growth = guide("total_10s").settings.replace(rpc_timeout_multiplier=1.15)
-    for settings in (guide("total_4s").settings, guide("total_10s").settings, slow_growth):
-        attempts = timeline(settings, hang()).attempts
+    slow_growth = rl.guide("total_10s").settings.replace(rpc_timeout_multiplier=1.15)
+    for settings in (rl.guide("total_4s").settings, rl.guide("total_10s").settings, slow_growth):
+        attempts = rl.timeline(settings, rl.hang()).attempts
         limits = (
             settings.rpc_timeout_multiplier,
             settings.max_rpc_timeout_ms,
@@ -37,9 +35,9 @@ def write_next_timeout(answer: Any) -> str:
 def really_no_retry(answer: Any) -> str:
     settings = as_settings(answer)
     for code in sorted(settings.retryable_codes, reverse=True):
-        made = bounds(settings, reply(code, "120ms")).most_attempts
+        made = rl.bounds(settings, rl.reply(code, "120ms")).most_attempts
         require(made == 1, f"A quick {code} can send the payment {made} times. Stop the retries.")
-    waited = timeline(settings, hang()).elapsed_ms
+    waited = rl.timeline(settings, rl.hang()).elapsed_ms
     require(
         waited == 5000,
         f"On a hang it waits {in_ms(waited)}. With retries off, the total is the only timeout.",
@@ -48,16 +46,16 @@ def really_no_retry(answer: Any) -> str:
 
 
 def the_sixty_second_hang(answer: Any) -> str:
-    settings, ok = as_settings(answer), reply("OK", "8s")
-    longest = bounds(settings, hang()).longest_ms
+    settings, ok = as_settings(answer), rl.reply("OK", "8s")
+    longest = rl.bounds(settings, rl.hang()).longest_ms
     require(longest <= 60_000, f"A call can take {in_ms(longest)}. Keep it within 60 s.")
-    trace = timeline(settings, ok)
+    trace = rl.timeline(settings, ok)
     require(
         trace.code == "OK" and len(trace.attempts) == 1,
         "A healthy answer can take 8 s, and your first attempt does not wait for it.",
     )
     for hangs in (1, 2):
-        trace = timeline(settings, [hang()] * hangs + [ok])
+        trace = rl.timeline(settings, [rl.hang()] * hangs + [ok])
         require(
             trace.code == "OK",
             f"After {'one hang' if hangs == 1 else 'two hangs'}, no attempt gets the 8 s that it "

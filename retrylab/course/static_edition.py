@@ -1,4 +1,4 @@
-"""The course in other forms: static pages to read, and an assignment for nbgrader."""
+"""The course as static pages, for those who cannot install anything."""
 
 import html
 import re
@@ -6,14 +6,12 @@ from pathlib import Path
 
 import nbformat
 from nbconvert import HTMLExporter
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_markdown_cell
 from pygments.formatters import HtmlFormatter
 
-from .checking import solution
+from .checking import check_in, solution
 from .workspace import lessons
 
-_CHECK = re.compile(r'^rl\.check\(\s*"(\w+)".*', re.MULTILINE | re.DOTALL)
 _STYLE = """
 body { font: 17px/1.55 system-ui, sans-serif; max-width: 52rem; margin: auto; padding: 1rem; }
 nav { display: flex; gap: 1.5rem; justify-content: space-between; margin: 1.5rem 0; }
@@ -24,16 +22,6 @@ table { border-collapse: collapse; margin: 0.75rem 0; border: 0; }
 td, th { padding: 0.2rem 0.7rem; border: 0; border-bottom: 1px solid #ccc; }
 .prompt, .anchor-link { display: none; }
 """
-_NBGRADER_CONFIG = """\
-c = get_config()
-c.CourseDirectory.course_id = "retrylab"
-c.ClearSolutions.code_stub = {"python": ""}  # each exercise brings its own starting point
-c.ExecutePreprocessor.timeout = 300
-"""
-
-
-def _exercise(cell: NotebookNode) -> re.Match[str] | None:
-    return _CHECK.search(cell.source) if "exercise" in cell.metadata.get("tags", []) else None
 
 
 def html_files(with_solutions: bool) -> dict[Path, str]:
@@ -51,7 +39,7 @@ def html_files(with_solutions: bool) -> dict[Path, str]:
     pages = {"index": ("retrylab", f"<h1>retrylab: a course on retries</h1><ul>{contents}</ul>")}
     for place, (name, notebook) in enumerate(notebooks.items()):
         for index, cell in reversed(list(enumerate(notebook.cells))):
-            if with_solutions and (found := _exercise(cell)):
+            if with_solutions and (found := check_in(cell)):
                 code = solution(found[1])._repr_markdown_()
                 folded = f"<details><summary>A solution</summary>\n\n{code}\n\n</details>"
                 notebook.cells.insert(index + 1, new_markdown_cell(folded))
@@ -72,26 +60,3 @@ def html_files(with_solutions: bool) -> dict[Path, str]:
     }
     files["style.css"] = HtmlFormatter().get_style_defs(".highlight") + _STYLE
     return {Path(name): text for name, text in files.items()}
-
-
-def nbgrader_files() -> dict[Path, str]:
-    """A course folder with one assignment for each lesson, and one point for each exercise."""
-    files = {Path("nbgrader_config.py"): _NBGRADER_CONFIG}
-    for path in lessons():
-        notebook = nbformat.read(path, as_version=4)
-        for index, cell in reversed(list(enumerate(notebook.cells))):
-            if cell.cell_type == "code":
-                cell.outputs, cell.execution_count = [], None
-            if found := _exercise(cell):
-                name, base = found[1], {"schema_version": 3, "task": False}
-                solved = _CHECK.sub("", solution(name).source)
-                hidden = f"### BEGIN SOLUTION\n{solved}### END SOLUTION\n"
-                cell.source = cell.source.replace(found[0], hidden + found[0])
-                cell.metadata.nbgrader = base | {"grade_id": name, "solution": True}
-                cell.metadata.nbgrader |= {"grade": False, "locked": False}
-                test = new_code_cell(f"feedback = {found[0]}\nassert feedback, feedback")
-                test.metadata.nbgrader = base | {"grade_id": f"{name}_test", "solution": False}
-                test.metadata.nbgrader |= {"grade": True, "locked": True, "points": 1}
-                notebook.cells.insert(index + 1, test)
-        files[Path("source", path.stem, path.name)] = nbformat.writes(notebook)
-    return files
