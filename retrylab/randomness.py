@@ -5,6 +5,7 @@ Only uniform draws are used, because NumPy may change its other distributions be
 """
 
 import secrets
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 
 from numpy.random import PCG64, Generator
@@ -26,3 +27,14 @@ def settle_seed(seed: int | None) -> int:
 
 def generator(seed: int, stream: Stream) -> Generator:
     return Generator(PCG64([int(stream), seed]))
+
+
+def draws(seed: int, stream: Stream) -> Callable[[], float]:
+    """The same numbers one at a time, for Python. Seeding is slow, so it waits for the first."""
+
+    def blocks() -> Iterator[float]:
+        source = generator(seed, stream)
+        while True:
+            yield from source.random(64).tolist()
+
+    return blocks().__next__

@@ -31,7 +31,7 @@ def to_ms(field: str, value: object, low: int = 0, high: int = LONGEST_MS) -> in
     raise ValueError(f"{field} is {value!r}. {problem}.")
 
 
-def _exact_ms(field: str, value: object) -> Fraction:
+def _exact_ms(field: str, value: object) -> Fraction | int:
     if isinstance(value, timedelta):
         return Fraction(value // timedelta(microseconds=1), 1000)
     if isinstance(value, bool) or not isinstance(value, str | Real):
@@ -43,9 +43,10 @@ def _exact_ms(field: str, value: object) -> Fraction:
             'with no comma: "1500ms" or "1.5s".'
         )
     number, unit = match.groups()
-    if not unit and Fraction(number) != 0:
+    amount = Fraction(number) if "." in number else int(number)  # a Fraction is slow
+    if not unit and amount != 0:
         raise ValueError(f'{field} is {number}, with no unit. Write "{number}ms" or "{number}s".')
-    return Fraction(number) * UNIT_MS[(unit or "ms").lower()]
+    return amount * UNIT_MS[(unit or "ms").lower()]
 
 
 def as_text(ms: int) -> str:

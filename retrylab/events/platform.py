@@ -5,13 +5,12 @@ schedules its next delivery. So every event ends in exactly one outcome.
 """
 
 from asyncio import CancelledError
-from collections.abc import Callable
 from inspect import isawaitable
 
 from ..core.durations import to_ms
 from ..core.outage import DOWN
 from ..core.running import Crash
-from ..randomness import Stream, generator
+from ..randomness import Stream, draws
 from ..virtual.clock import Clock, Process
 from . import log
 from .budget import Budget
@@ -34,40 +33,42 @@ class Platform:
         self.log = Log(len(messages))
         self.log.outages = {o: None for o in (setup.outage, setup.cannot_start) if o.length_ms}
         self.budget = Budget(policy, messages, self.log, limit)
-        self._setup, self._policy, self._clock, self._adapter = setup, policy, clock, adapter
-        self._schedule = Schedule(policy, generator(setup.seed, Stream.JITTER).random)
-        self._chance: Callable[[], float] = generator(setup.seed, Stream.FAULTS).random
+        self._setup, self._policy, self._clock = setup, policy, clock
+        self._schedule = Schedule(policy, draws(setup.seed, Stream.JITTER))
+        self._chance = draws(setup.seed, Stream.FAULTS)
         self._window, self._limit = policy.rule.total, policy.dead_letters_after
-        self._patience = policy.patience_ms
+        self._patience, self._crash_rate = policy.patience_ms, setup.crash_rate
+        self._call, self._answers_http = adapter.call, adapter.answers_http
         self._overrun = to_ms("overrun", policy.assumptions.overrun)
         self._down = ConnectionError(DOWN)
         self._down_ms = self.log.outage_end_ms
         self._beginning: Message  # the delivery in the clock's current process
         self._waiting: dict[Process, _Ending] = {}  # those that have paused, and are not yet late
+        clock.on_first_pause = self._start_timer
         for message in messages:
             message.plan = self._schedule.first
             clock.at(message.published_ms, self._deliver, message)
 
     def _deliver(self, message: Message) -> None:
         """Runs inside a process, which may sleep past the platform's deadline."""
-        setup, start, process = self._setup, self._clock.now_ms, self._clock.process
+        start, process, budget = self._clock.now_ms, self._clock.process, self.budget
         message.made = number = message.made + 1
-        self.budget.left -= 1
-        if not self.budget.left:
-            self.budget.review()
+        budget.left -= 1
+        if not budget.left:
+            budget.review()
         if start < self._down_ms and (ending := self._blocked(message, start)):
             return self._settle(ending)
 
-        self._beginning, process.on_first_pause = message, self._start_timer
-        process.discarded, process.outage, message.until_ms = False, None, None
-        doomed = setup.crash_rate and self._chance() < setup.crash_rate
+        self._beginning, process.discarded = message, False
+        process.outage = message.until_ms = None
+        doomed = self._crash_rate and self._chance() < self._crash_rate
         result, status, error = OK, 200, NO_ERROR
         try:
             if doomed:
                 process.on_step = lambda *_: self._maybe_crash(process)
                 process.reach("before", None)
-            answer = self._adapter.call(message.fresh(number if self._limit else 0))
-            if self._adapter.answers_http:
+            answer = self._call(message.fresh(number if self._limit else 0))
+            if self._answers_http:
                 result, status = OK if answer in ACKNOWLEDGING_STATUSES else NACK, answer
             elif answer is not None and isawaitable(answer):
                 process.run(answer)

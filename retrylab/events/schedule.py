@@ -28,11 +28,10 @@ class Schedule:
         # Without jitter every event follows the same plans, and the delay alone identifies one.
         plan = self._known.get(last.delay)
         if plan is None:
-            rule = self._rule
-            plan = next_attempt(
-                rule, last, 0, max(jittered_wait(rule, last, self._draw()), self._soonest)
-            )
-            if rule.jitter == NO_JITTER:
+            rule, fixed = self._rule, self._rule.jitter == NO_JITTER
+            wait = jittered_wait(rule, last, 0 if fixed else self._draw())
+            plan = next_attempt(rule, last, 0, max(wait, self._soonest))
+            if fixed:
                 self._known[last.delay] = plan
         if self._push_backoff == "none":
             return plan, plan.wait

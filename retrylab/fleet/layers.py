@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..core.checks import instance, listed, whole_number
 from ..core.rule import OK, first_attempt, jittered_wait, next_attempt, stop_after, too_late
 from ..core.settings import RetrySettings
-from ..randomness import Stream, generator, settle_seed
+from ..randomness import Stream, draws, settle_seed
 from ..rpc.servers import FOREVER, Answer, flaky_answer, outcome
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def layers(
     whole_number("the number of layers", len(rules), 1, 20)
     n, seed = whole_number("n", n, 1, 10**6), settle_seed(seed)
     answer = instance("server", server, Answer)
-    jitter, faults = (generator(seed, stream).random for stream in (Stream.JITTER, Stream.FAULTS))
+    jitter, faults = draws(seed, Stream.JITTER), draws(seed, Stream.FAULTS)
     sent = [0] * len(rules)
 
     def call(depth: int) -> tuple[int, int]:

@@ -49,12 +49,12 @@ def timeline(
     jitter: Draw = lambda: 0.0 if waits == "shortest" else 1.0  # noqa: E731
     faults: Draw | None = None
     if seed is not None or waits == "random" or any(a.failure_rate is not None for a in script):
-        from ..randomness import Stream, generator, settle_seed  # NumPy, only when needed
+        from ..randomness import Stream, draws, settle_seed  # NumPy, only when needed
 
         seed = settle_seed(seed)
-        faults = generator(seed, Stream.FAULTS).random
+        faults = draws(seed, Stream.FAULTS)
         if waits == "random":
-            jitter = generator(seed, Stream.JITTER).random
+            jitter = draws(seed, Stream.JITTER)
 
     if isinstance(waits, tuple):
         wait_after, limit = _replayed(rule, waits), MOST_ATTEMPTS

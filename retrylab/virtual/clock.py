@@ -34,6 +34,7 @@ class Clock:
         self.now_ms = 0
         self.origin, self.origin_ms = origin, round(origin.timestamp() * 1000)
         self.alive: dict[Process, None] = {}  # a set with an order
+        self.on_first_pause: Callable[[Process], None] | None = None
         # A heap of bare numbers is much faster than one of tuples. Each ms has two turns.
         self._turns: list[int] = []
         self._due: dict[int, list[Job]] = {}
@@ -77,7 +78,7 @@ class Clock:
                     return
             if turns:
                 turn = heappop(turns)
-                self.now_ms, self._jobs = turn // 2, iter(due.pop(turn))
+                self.now_ms, self._jobs = turn >> 1, iter(due.pop(turn))
             else:
                 self._jobs = None
 
@@ -87,7 +88,6 @@ class Process:
         self.clock, self.thread, self._work = clock, threading.get_ident(), work
         self.discarded = self.dead = self.has_paused = False
         self.on_step: Callable[[str, Step | None], None] | None = None
-        self.on_first_pause: Callable[[Process], None] | None = None
         self.outage: Any = None
         self.sandbox: Sandbox | None = None
         self._refusals = 0
@@ -127,8 +127,8 @@ class Process:
     def pause(self) -> None:
         """Give up control until `resume` or `kill`."""
         self._refuse_if_dead()
-        if self.on_first_pause and not self.has_paused:
-            self.on_first_pause(self)
+        if self.clock.on_first_pause and not self.has_paused:
+            self.clock.on_first_pause(self)
         self.has_paused = True
         with outside_asyncio():
             self._hand_back()

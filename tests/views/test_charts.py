@@ -9,7 +9,7 @@ from PIL import Image
 import retrylab as rl
 from retrylab.views.figure import Figure
 from tests.lessons import run_lesson
-from tests.support import FIVE_SECONDS, LESSONS, any_server, any_settings
+from tests.support import FIVE_SECONDS, LESSONS, any_server, any_settings, python
 
 
 def test_every_spec_in_the_course_is_valid_vega_lite():
@@ -75,6 +75,17 @@ def test_the_text_twin_changes_when_only_the_drawing_does():
     )
     assert first.summary == second.summary
     assert repr(first) != repr(second)
+
+
+def test_text_that_xml_cannot_hold_does_not_end_the_process():
+    script = r"""
+import retrylab as rl
+events = [rl.Event("\x1b\0"), rl.Event("\uffff")]
+run = rl.deliver(lambda event: None, rl.EventPolicy.gen2(), events)
+rl.chart(run, "\x08\ud800").png()
+print("drawn")
+"""
+    assert python("-c", script).stdout == "drawn\n"
 
 
 @pytest.mark.parametrize("result", [FIVE_SECONDS, rl.sample(FIVE_SECONDS, rl.hang(), seed=1)])
