@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate, islice
 from typing import Any
 
@@ -10,17 +11,19 @@ from ..core.durations import roughly
 from ..core.settings import RetrySettings
 from ..events.policy import EventPolicy
 from ..events.schedule import failures, poison
-from ..rpc.bounds import typical
+from ..rpc.bounds import bounds
 from ..rpc.servers import Answer
 from ..rpc.timeline import timeline
 
 _SHOWN = 5
+_PLAYED, _DRAWN = 500, 10_000  # a longer call is counted and not played, or is drawn in part
 
 
 @dataclass(frozen=True)
 class Evidence:
     text: str
     run: Callable[[], Any] = field(repr=False, compare=False)  # gives a result for `rl.chart`
+    cut_short: bool = False  # that result holds only the start of the call
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,17 @@ def _times(starts: list[int], count: int) -> str:
 
 
 def call_evidence(settings: RetrySettings, server: Answer) -> Evidence:
-    endless = typical(settings, server)[0] > 10_000
-    trace = timeline(settings.replace(max_attempts=10_000) if endless else settings, server)
-    starts = _times([attempt.start_ms for attempt in trace.attempts], len(trace.attempts))
-    if endless:
-        starts = f"{starts.rpartition(', ...')[0]}, and on for over 10,000"
-    ending = "" if endless else f" {trace.stop_reason}"
+    count = int(bounds(settings, server).fewest_attempts)
+    trace = timeline(
+        settings if count <= _PLAYED else settings.replace(max_attempts=_SHOWN), server
+    )
+    starts = _times([attempt.start_ms for attempt in trace.attempts], count)
+    ending = f" {trace.stop_reason}" if count <= _PLAYED else ""
+    drawn = settings if count <= _DRAWN else settings.replace(max_attempts=_DRAWN)
     return Evidence(
         f"Against {server!r}, with the longest waits, attempts start at {starts}.{ending}",
-        lambda: trace,
+        partial(timeline, drawn, server),
+        cut_short=count > _DRAWN,
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..configs.facts import CallFacts, quick_failure
-from ..configs.finding import call_evidence, event_evidence
+from ..configs.finding import Evidence, call_evidence, event_evidence
 from ..configs.report import heading, tally
 from ..configs.reviewing import Group, Review
 from .figure import Figure
@@ -16,16 +16,18 @@ def figure(result: Review) -> Figure:
         problems = " ".join(finding.message for finding in result.findings)
         raise ValueError(f"The config has no settings to draw. {problems}")
     group = understood[min(result.shown, len(understood)) - 1]
-    drawn = chart(_evidence(group))
-    return replace(drawn, summary=f"{tally(result)} {heading(group)}: {drawn.summary}")
+    evidence = _evidence(group)
+    drawn = chart(evidence.run())
+    words = f"{evidence.text} Only the start is drawn." if evidence.cut_short else drawn.summary
+    return replace(drawn, summary=f"{tally(result)} {heading(group)}: {words}")
 
 
-def _evidence(group: Group) -> object:
+def _evidence(group: Group) -> Evidence:
     """For the gravest finding, or else the policy's typical failure."""
     facts, findings = group.facts, sorted(group.findings, key=lambda f: f.severity == "note")
     assert facts is not None
     if evidence := next((finding.evidence for finding in findings if finding.evidence), None):
-        return evidence.run()
+        return evidence
     if isinstance(facts, CallFacts):
-        return call_evidence(facts.policy, quick_failure(facts.policy)).run()
-    return event_evidence(facts.policy).run()
+        return call_evidence(facts.policy, quick_failure(facts.policy))
+    return event_evidence(facts.policy)

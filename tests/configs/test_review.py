@@ -193,3 +193,13 @@ def test_a_regression_notebook_passes_until_the_config_gets_worse(tmp_path, caps
     result = ci()
     assert result.returncode == 1
     assert "must outlast an outage of 59.9" in result.stdout
+
+
+@pytest.mark.parametrize(("total", "count"), [("5010ms", "501"), ("1h", "360,000")])
+def test_the_evidence_counts_a_long_tight_loop_exactly(total, count):
+    review = rl.review(rl.RetrySettings(logical_timeout=total, retryable_codes=[14]))
+    [evidence] = [f.evidence for f in review.findings if f.rule == "tight-loop"]
+    assert evidence.text.endswith(f"0 ms, 10 ms, 20 ms, 30 ms, 40 ms, ... ({count} in all).")
+    summary = rl.chart(review).summary
+    assert count in summary
+    assert "max_attempts" not in summary
