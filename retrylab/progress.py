@@ -31,12 +31,15 @@ class _NotebookLine:
         pass
 
 
+class _Bar(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # tqdm would leave a thread running, which `miniters=1` has no need of
+
+
 def progress(**options: Any) -> "tqdm[Any]":
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if kernel := getattr(shell, "kernel", None):
         # JupyterLab allows input. nbval and nbclient do not, and a widget's message does not say.
         watched = kernel.get_parent().get("content", {}).get("allow_stdin")
         options |= {"file": _NotebookLine(), "disable": not watched, "ncols": 90}
-    defaults: dict[str, Any] = {"leave": False, "delay": 0.5, "disable": None}
-    bar: tqdm[Any] = tqdm(**defaults | options)
-    return bar
+    defaults: dict[str, Any] = {"leave": False, "delay": 0.5, "disable": None, "miniters": 1}
+    return _Bar(**defaults | options)

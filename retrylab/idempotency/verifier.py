@@ -18,6 +18,7 @@ from ..core.words import counted
 from ..events.event import ACKNOWLEDGING_STATUSES, Event
 from ..events.handlers import Handler, adapt
 from ..events.publishing import publish
+from ..progress import progress
 from ..virtual.clock import Process
 from ..virtual.event_loop import outside_asyncio
 from ..virtual.patches import patched
@@ -59,11 +60,12 @@ def verify(
         if hook is not None and not callable(hook):
             raise TypeError(f"{name} must be a function with no arguments, not {hook!r}.")
     subject = _subject(handler, signature, event, to_ms("window", window, low=60_000))
-    search = _Search(subject, rule, setup, afterwards)
     most_faults = whole_number("faults", faults, 1, 5)
     budget = whole_number("max_schedules", max_schedules, 1, 10**8)
-    with patched(handler), outside_asyncio(), quietly(), stray_steps() as strays:
-        return search.run(most_faults, budget, strays)
+    line = progress(unit=" schedules")
+    with line, patched(handler), outside_asyncio(), quietly(), stray_steps() as strays:
+        search = _Search(subject, rule, setup, afterwards)
+        return search.run(most_faults, budget, strays, line.update)
 
 
 def _subject(handler: Handler, signature: str | None, event: Event | None, window: int) -> Subject:
@@ -89,7 +91,9 @@ class _Search:
         self._subject, self._rule, self._setup, self._afterwards = subject, rule, setup, afterwards
         self._doubt = ""
 
-    def run(self, most_faults: int, budget: int, strays: list[str]) -> Verdict:
+    def run(
+        self, most_faults: int, budget: int, strays: list[str], tick: Callable[[], Any]
+    ) -> Verdict:
         world = self._clean_run(self._subject, 0)
         if strays:
             reason = f"{strays[0]} ran in another thread, where verify cannot follow it."
@@ -103,6 +107,7 @@ class _Search:
         for level in range(most_faults + 1):
             found, count, endless, gap = None, 0, 0, ""
             for count, (schedule, fault) in enumerate(self._all(level), start=1):
+                tick()
                 if schedule.endless:
                     gap, endless = f"a schedule ran past {MOST_STEPS} steps", endless + 1
                     if endless > _MOST_ENDLESS:
