@@ -44,13 +44,13 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Options after FOLDER go to JupyterLab, for example --port 8899 --no-browser.",
     )
     lab.add_argument(
-        "folder", nargs="?", type=Path, default="retrylab-course", help="default: %(default)s"
+        "folder", nargs="?", type=_path, default="retrylab-course", help="default: %(default)s"
     )
     lab.add_argument("--jupyter", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
     lab.set_defaults(run=_lab)
 
     init = commands.add_parser("init", help="copy the lessons and data into a folder")
-    init.add_argument("folder", type=Path)
+    init.add_argument("folder", type=_path)
     init.add_argument("--reset", metavar="LESSON", help="start one afresh, and keep the old copy")
     init.set_defaults(run=_init)
 
@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     doctor.set_defaults(run=_doctor)
 
     export = commands.add_parser("export", help="write the course as static HTML")
-    export.add_argument("folder", nargs="?", type=Path, default="retrylab-export")
+    export.add_argument("folder", nargs="?", type=_path, default="retrylab-export")
     form = export.add_mutually_exclusive_group()
     form.add_argument("--solutions", action="store_true", help="include the solutions")
     form.add_argument("--nbgrader", action="store_true", help="write an nbgrader course instead")
@@ -71,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 if there are no warnings, 1 if there are, 2 if something was not "
         "understood. With --notebook, warnings do not count.",
     )
-    review.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    review.add_argument("files", nargs="+", type=_path, metavar="FILE")
     review.add_argument("--format", choices=["text", "json"], default="text")
     review.add_argument(
         "--client", choices=["java", "grpc"], default="java", help="who reads a service config"
@@ -80,14 +80,20 @@ def _parser() -> argparse.ArgumentParser:
     review.add_argument(
         "--allow", action="append", default=[], metavar="RULE", help="do not fail on this warning"
     )
-    review.add_argument("--notebook", type=Path, help="write a regression notebook here")
+    review.add_argument("--notebook", type=_path, help="write a regression notebook here")
     review.add_argument("--force", action="store_true", help="let --notebook replace a file")
     review.set_defaults(run=_review)
 
     record = commands.add_parser("record", help="run notebooks and store their outputs in them")
-    record.add_argument("paths", nargs="+", type=Path, help="notebooks, or folders of them")
+    record.add_argument("paths", nargs="+", type=_path, help="notebooks, or folders of them")
     record.set_defaults(run=_record)
     return parser
+
+
+def _path(text: str) -> Path:
+    if not text:  # an unset shell variable would otherwise mean the current folder
+        raise argparse.ArgumentTypeError("the path is empty.")
+    return Path(text)
 
 
 def _mark_jupyter_options(argv: Sequence[str]) -> list[str]:
@@ -110,8 +116,8 @@ def _lab(arguments: argparse.Namespace) -> int:
 
 
 def _init(arguments: argparse.Namespace) -> int:
-    if arguments.reset:
-        print(f"Your old copy is now {set_aside(arguments.folder, arguments.reset)}")
+    if arguments.reset is not None and (old := set_aside(arguments.folder, arguments.reset)):
+        print(f"Your old copy is now {old}")
     print(f"Added {copy_course(arguments.folder)} files to {arguments.folder}")
     return 0
 

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from functools import wraps
 
 import pytest
 from hypothesis import given
@@ -9,8 +10,14 @@ from hypothesis import strategies as st
 
 import retrylab as rl
 from retrylab.core.durations import LONGEST_MS, to_ms
+from retrylab.events.assumptions import Assumptions
 from tests.idempotency.handlers import repeatable_write
 from tests.support import FIVE_SECONDS as S
+
+
+class Thing:
+    pass
+
 
 BAD = [
     None,
@@ -31,10 +38,22 @@ BAD = [
     (1, 2),
     {},
     {1: 2},
-    object(),
+    Thing(),
 ]
 POLICY, DOWN = rl.EventPolicy.gen2(), rl.reply(14, "10ms")
 CALLS, STORM = rl.sample(S, DOWN, n=9), rl.storm(S, herd=1)
+
+
+def virtual_time(waits="random", seed=0):
+    with rl.virtual_clock(waits, seed):
+        pass
+
+
+@wraps(rl.Event, updated=())
+def one_event(**fields):
+    return rl.deliver(lambda cloud_event: None, POLICY, rl.Event(**fields))
+
+
 GOOD = {
     rl.RetrySettings: {},
     S.delays: {"n": 1},
@@ -48,6 +67,7 @@ GOOD = {
     rl.bounds: {"settings": S, "server": DOWN},
     rl.guide: {"name": "total_5s"},
     rl.retry: {"settings": S, "on": KeyError},
+    virtual_time: {},
     rl.status_of: {"error": KeyError()},
     rl.ServiceSettings: {"methods": {"*": S}},
     rl.ServiceSettings({"*": S}).override: {"method": "A"},
@@ -58,6 +78,8 @@ GOOD = {
     rl.contention: {"strategies": {"a": S}, "clients": [2]},
     rl.EventPolicy.gen1: {},
     rl.EventPolicy.subscription: {},
+    Assumptions: {},
+    one_event: {"id": "1"},
     rl.Outage: {"start": 0, "length": "1s"},
     rl.deliver: {"handler": lambda event: None, "policy": POLICY, "events": 2},
     rl.discard_older_than: {"max_age": "1s"},
@@ -92,6 +114,7 @@ RAW = (
 )
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("function", GOOD, ids=lambda function: function.__qualname__)
 def test_each_argument(function, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -6,6 +6,7 @@ from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_notebook
 
 from retrylab.cli import main
+from retrylab.resources import DATA
 from tests.support import LESSONS
 
 
@@ -48,7 +49,33 @@ def test_reset_keeps_every_old_copy(tmp_path):
         assert main(["init", str(tmp_path), "--reset", lesson]) == 0
     assert [path.read_text() for path in sorted(tmp_path.glob("*saved*"))] == ["first", "second"]
     assert mine.read_bytes() == LESSONS[3].read_bytes()
-    assert main(["init", str(tmp_path), "--reset", "99"]) == 2
+    for no_lesson in ("99", "-1", ""):
+        assert main(["init", str(tmp_path), "--reset", no_lesson]) == 2
+
+
+def test_reset_restores_a_deleted_lesson(tmp_path):
+    assert main(["init", str(tmp_path), "--reset", "03"]) == 0
+    assert (tmp_path / LESSONS[3].name).read_bytes() == LESSONS[3].read_bytes()
+
+
+@pytest.mark.parametrize("command", ["lab", "init", "export", "review", "record"])
+def test_an_empty_path_is_not_the_current_folder(command, launched, capsys):
+    with pytest.raises(SystemExit):
+        main([command, ""])
+    assert "the path is empty" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("time", ["", "-5s", "nan", "1e400s", "45"])
+def test_review_names_a_bad_handler_time(time, capsys):
+    assert main(["review", str(DATA / "samples/subscription.yaml"), f"--handler-time={time}"]) == 2
+    assert "handler_time is" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\xfe", b"\xef\xbb\xbf\r\n", b"# to do"])
+def test_review_does_not_pass_an_empty_file(content, tmp_path, capsys):
+    (tmp_path / "out.txt").write_bytes(content)
+    assert main(["review", str(tmp_path / "out.txt")]) == 2
+    assert "empty" in capsys.readouterr().out.rpartition("out.txt")[2]
 
 
 def test_doctor_passes_here(capsys):
@@ -94,3 +121,14 @@ def test_record_leaves_a_failing_notebook_alone(tmp_path, capsys):
     assert main(["record", str(path)]) == 2
     assert "ZeroDivisionError" in capsys.readouterr().err
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"hi", b"\xff\xfe", b"{}", b"[1]", b'{"nbformat": 4, "cells": 3, "metadata": {}}'],
+)
+def test_record_names_a_file_that_is_no_notebook(content, tmp_path, capsys):
+    (path := tmp_path / "odd.ipynb").write_bytes(content)
+    assert main(["record", str(path)]) == 2
+    assert "odd.ipynb is not a notebook" in capsys.readouterr().err
+    assert path.read_bytes() == content

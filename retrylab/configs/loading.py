@@ -92,6 +92,8 @@ def _entries(content: bytes, kind: str, client: str) -> tuple[str, list[Entry]]:
 
         return terraform.read(content)
     documents = (parse_json if kind == "json" else parse_yaml)(content)
+    if not documents:  # comments, or the mark that PowerShell writes when a command prints nothing
+        raise ConfigError("it is empty.")
     items: list[Any] = [
         i for each in documents for i in (each if isinstance(each, list) else [each])
     ]

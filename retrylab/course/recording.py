@@ -17,7 +17,11 @@ _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 def record(path: Path) -> None:
     """Replace the notebook's outputs with fresh ones. If a cell fails, the file is left alone."""
-    write_whole(path, recorded(nbformat.read(path, as_version=4), path.parent))
+    try:
+        notebook = nbformat.read(path, as_version=4)
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
+        raise ValueError(f"{path} is not a notebook: {error}") from error
+    write_whole(path, recorded(notebook, path.parent))
 
 
 def recorded(notebook: nbformat.NotebookNode, folder: Path) -> str:

@@ -28,9 +28,9 @@ def copy_course(folder: Path) -> int:
     return added
 
 
-def set_aside(folder: Path, lesson: str) -> Path:
+def set_aside(folder: Path, lesson: str) -> Path | None:
     """Rename a learner's copy of a lesson, given by number or name, so that it is copied afresh."""
-    wanted = Path(lesson).stem.zfill(2)
+    wanted = lesson and Path(lesson).stem.zfill(2)
     names = [path.name for path in lessons() if wanted in (path.name[:2], path.stem)]
     if not names:
         raise ValueError(f"There is no lesson {lesson!r}. Give its number, such as 03.")
@@ -38,4 +38,4 @@ def set_aside(folder: Path, lesson: str) -> Path:
         raise ValueError(f"{folder} holds the originals, so there is nothing to reset them from.")
     mine = folder / names[0]
     spares = (mine.with_stem(f"{mine.stem}_saved_{n}") for n in count(1))
-    return mine.rename(next(spare for spare in spares if not spare.exists()))
+    return mine.rename(next(s for s in spares if not s.exists())) if mine.exists() else None

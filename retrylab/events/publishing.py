@@ -78,6 +78,8 @@ def _check(events: Sequence[Event]) -> None:
         instance("an event's id", event.id, str)
         instance("an event's source", event.source, str)
         instance("an event's attributes", event.attributes, dict)
+        if event.document is not None:
+            instance("an event's document", event.document, str)
         if event.time is not None and not instance("an event's time", event.time, datetime).tzinfo:
             raise ValueError(f"The time of event {event.id!r} has no time zone. Add tzinfo=UTC.")
     [((_, id), count)] = Counter((event.source, event.id) for event in events).most_common(1)

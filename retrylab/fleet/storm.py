@@ -167,5 +167,5 @@ def _steps(rates: Rates, duration: int) -> NDArray[np.float64]:
     starts = [1000 * to_ms("a step's start", start) for start, _ in pairs]
     if starts != sorted(set(starts)):
         raise ValueError("The steps of arrival_rate must be in order of time.")
-    per_us = [0, *(real_number("arrival_rate", rate, 0) / 1e6 for _, rate in pairs)]
+    per_us = [0, *(real_number("arrival_rate", rate, 0, 10**12) / 1e6 for _, rate in pairs)]
     return np.column_stack([np.minimum([*starts, duration], duration), per_us]).astype(np.float64)
