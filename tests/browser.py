@@ -11,6 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -52,6 +54,12 @@ def serve(folder, *options):
         finally:
             process.terminate()
             process.wait(60)
+
+
+def write_notebook(path, sources):
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=kernel), path)
+    return path.name
 
 
 @contextmanager
@@ -106,6 +114,15 @@ class Tab:
     def slider(self, explorer, name):
         label = self.page.get_by_text(name, exact=True)
         return explorer.locator(".widget-slider").filter(has=label).locator(".noUi-handle")
+
+    def drag(self, handle, places):
+        """With the mouse, and with no pauses. 0 is the slider's left end, and 1 its right."""
+        handle.hover()
+        track, mouse = handle.locator("xpath=../..").bounding_box(), self.page.mouse
+        mouse.down()
+        for place in places:
+            mouse.move(track["x"] - 9 + place * (track["width"] + 18), track["y"], steps=15)
+        mouse.up()
 
     def wait_for_chart(self, explorer):
         explorer.scroll_into_view_if_needed()

@@ -63,6 +63,10 @@ def test_the_timeline_explorer(tab, server):
         chart.locator(marks).nth(index).hover()
         expect(tab.page.locator("#vg-tooltip-element")).to_contain_text(tip)
 
+    tab.drag(tab.slider(explorer, "total_timeout"), [1, 0, 1, 0.3, 1])
+    expect(explorer.locator(".widget-readout").filter(has_text="60 s")).to_have_count(1)
+    expect(chart).to_contain_text("total timeout 60 s")
+
     for _ in range(12):  # faster than the kernel answers: the last value must win
         tab.slider(explorer, "initial_rpc_timeout").press("ArrowRight")
     expect(words).to_contain_text("max_rpc_timeout (3,000 ms) is below initial_rpc_timeout (9,0")
@@ -114,6 +118,18 @@ def test_cells_twice_a_reload_a_restart_and_a_reopening(tab, server):
     expect(tab.page.locator(".jp-RenderedImage img")).to_have_count(3)  # pictures need no kernel
     tab.run_all()
     slider_works()
+
+
+def test_cells_again_from_the_bottom_up(tab, server):
+    tab.open(server, LESSONS[11].name)
+    outputs = f"""{PANEL}.model.toJSON().cells.flatMap(cell => cell.outputs ?? [])
+        .map(out => [out.ename ?? out.text ?? out.data["text/plain"]].flat().join(""))"""
+    recorded = tab.page.evaluate(outputs)
+    tab.run_all()
+    for index in reversed(range(tab.page.evaluate(f"{PANEL}.content.widgets.length"))):
+        tab.page.evaluate(f"({PANEL}).content.activeCellIndex = {index}")
+        tab.command("notebook:run-cell")
+    assert tab.page.evaluate(outputs) == recorded
 
 
 def test_playing_the_herd_and_interrupting_a_long_run(tab, server):

@@ -1,11 +1,12 @@
 """What makes `pytest --nbval` strict, and the proof that it can fail."""
 
+import logging
 import re
 
 import nbformat
 import pytest
 
-from tests.lessons import code_cells, lesson
+from tests.lessons import code_cells, lesson, run_cell
 from tests.support import LESSONS, ROOT, copy_project, python, replace_once
 
 
@@ -29,6 +30,19 @@ def test_nothing_escapes_comparison_and_every_picture_is_stored(path):
 def test_links_lead_to_lessons(path):
     prose = "".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
     assert set(re.findall(r"\]\((\w+\.ipynb)\)", prose)) <= {other.name for other in LESSONS}
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_going_back_to_a_cell_shows_what_it_showed_before(path, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.root, "handlers", [])
+    cells, names = code_cells(path), {"__name__": "__main__"}
+
+    def shown(cell):
+        return repr(run_cell(cell.source, names)), capsys.readouterr().out
+
+    first = [shown(cell) for cell in cells]
+    assert [shown(cell) for cell in reversed(cells)] == first[::-1]
 
 
 def nbval(folder, number):
