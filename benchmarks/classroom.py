@@ -83,10 +83,12 @@ def measure(tabs: list[Tab], hub: psutil.Process) -> None:
     for tab in tabs:
         tab.page.get_by_role("heading", name="Take the controls").scroll_into_view_if_needed()
         areas.append(tab.page.locator(".retrylab-explorer").first)
-    print("Sliders, one at a time:", describe([t for a in areas for t in paint_times(a, 6)]))
+    sliders = [(area, area.locator(".noUi-handle").first) for area in areas]
+    times = [ms for slider in sliders for ms in paint_times(*slider, 1, 5)[4:]]
+    print("Sliders, one at a time:", describe(times))
     nudge = """area => { let n = 0; const handle = area.querySelector(".noUi-handle");
         setInterval(() => handle.dispatchEvent(
             new KeyboardEvent("keydown", {key: n++ % 2 ? "ArrowLeft" : "ArrowRight"})), 1000) }"""
     for area in areas[1:]:
         area.evaluate(nudge)
-    print("With nine others moving theirs each second:", describe(paint_times(areas[0], 40)))
+    print("With nine others moving theirs each second:", describe(paint_times(*sliders[0], 1, 20)))

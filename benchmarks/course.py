@@ -1,4 +1,4 @@
-"""The course in JupyterLab: the first chart, Run All, and every explorer. It has no peer."""
+"""The course in JupyterLab: the first chart, memory, and Run All. It has no peer."""
 
 import os
 import time
@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 import psutil
 
-from benchmarks._paint import describe, paint_times
 from tests.browser import PANEL, Tab, chromium, serve
 from tests.support import LESSONS
 
@@ -48,7 +47,4 @@ def main() -> None:
                 start = time.perf_counter()
                 tab.run_all()
                 print(f"{lesson.stem}: Run All {time.perf_counter() - start:.1f} s")
-                for explorer in tab.explorers:
-                    tab.wait_for_chart(explorer)
-                    print("  slider:", describe(paint_times(explorer, 16)), flush=True)
                 tab.close()

@@ -9,12 +9,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-import nbformat
 import vl_convert
-from nbformat.v4 import new_code_cell, new_notebook
 
 from benchmarks._paint import describe, paint_times
-from tests.browser import Tab, chromium, serve
+from tests.browser import Tab, chromium, serve, write_notebook
 
 OURS = """
 import retrylab as rl
@@ -57,21 +55,18 @@ class Scripts(BaseHTTPRequestHandler):
 def main() -> None:
     scripts = ThreadingHTTPServer(("127.0.0.1", 0), Scripts)
     Thread(target=scripts.serve_forever, daemon=True).start()
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     with TemporaryDirectory() as folder, serve(folder) as lab, chromium() as browser:
         for number, server in enumerate(["rl.hang()", 'rl.reply("UNAVAILABLE", "10ms")']):
             sources = [
                 text.format(server=server, port=scripts.server_port) for text in (OURS, PEER)
             ]
-            notebook = new_notebook(cells=list(map(new_code_cell, sources)), metadata=kernel)
-            nbformat.write(notebook, Path(folder, f"{number}.ipynb"))
-            tab = Tab(browser).open(lab, f"{number}.ipynb")
+            tab = Tab(browser).open(lab, write_notebook(Path(folder, f"{number}.ipynb"), sources))
             tab.run_all()
             areas = [tab.page.locator(name) for name in (".retrylab-explorer", ".widget-interact")]
             ours, peer = [], []
             for _ in range(3):
-                ours += paint_times(areas[0], 20)
-                peer += paint_times(areas[1], 20)
+                for area, times in zip(areas, (ours, peer), strict=True):
+                    times += paint_times(area, area.locator(".noUi-handle").first, 1, 12)[4:]
             ratio = median(peer) / median(ours)
             print(f"{server}: {describe(ours)}; peer {describe(peer)}; {ratio:.1f}x")
             tab.close()
