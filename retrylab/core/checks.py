@@ -54,7 +54,8 @@ def exception_test(field: str, value: Any) -> Callable[[Exception], Any]:
     classes = tuple(value) if isinstance(value, tuple | list | set) else (value,)
     if classes and all(isinstance(c, type) and issubclass(c, BaseException) for c in classes):
         return lambda error: isinstance(error, classes)
-    if iscoroutinefunction(value):  # its unawaited answer would count as True for every error
+    # An unawaited answer would count as True for every error.
+    if iscoroutinefunction(value) or iscoroutinefunction(type(value).__call__):
         raise TypeError(f"{field} cannot be an async def. Make it a plain function.")
     if callable(value) and not isinstance(value, type):
         return cast(Callable[[Exception], Any], value)

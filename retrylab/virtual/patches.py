@@ -8,65 +8,51 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from threading import get_ident
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from types import BuiltinFunctionType, ModuleType
+from typing import Any
 
 import google.auth
 import time_machine
 from google.auth.credentials import AnonymousCredentials
 
-from ..core.running import RUNNING
+from .caller import caller
 from .event_loop import VirtualLoop
-from .variables import Variable, is_library, namespaces
-
-if TYPE_CHECKING:
-    from .clock import Process
+from .locks import SharedLock
+from .variables import Variable, is_library, reachable
 
 # They sleep by `time.sleep` and give up by `time.monotonic`, so the two must agree for them.
-_RETRY_LIBRARIES = ["tenacity"] + [
-    f"google.api_core.retry.retry_{name}"
-    for name in ("base", "unary", "unary_async", "streaming", "streaming_async")
-]
-_real_sleep, _real_new_loop = time.sleep, asyncio.events.new_event_loop
+_RETRY_LIBRARIES = ("tenacity", "google.api_core.retry")
+_real_new_loop = asyncio.events.new_event_loop
 _lock, _undo, _users = threading.Lock(), ExitStack(), 0
 _sleepless: set[str] = set()  # libraries that need not be searched again
-_running: Any = RUNNING.get
-
-
-def _caller() -> "Process | None":
-    process = _running()
-    return process if process and process.thread == get_ident() else None
 
 
 def _time_ns() -> int:
-    if process := _caller():
+    if process := caller():
         clock = process.clock
         return (clock.origin_ms + clock.now_ms) * 1_000_000
     return time_machine.escape_hatch.time.time_ns()
 
 
-def _sleep(seconds: float, /) -> None:
-    process = _caller()
+def _sleep(real: Callable[[float], None], seconds: float, /) -> None:
+    process = caller()
     if process is None or not 0 <= seconds < math.inf:  # the real one words the error
-        return _real_sleep(seconds)
+        return real(seconds)
     return process.sleep(math.ceil(round(seconds * 1000, 3)))
 
 
-class _AllVirtual:
-    """The `time` module, with the monotonic clock virtual too."""
-
-    def monotonic(self) -> float:
-        return process.now_ms / 1000 if (process := _caller()) else time.monotonic()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(time, name)
+def _monotonic(real: Callable[[], float]) -> float:
+    process = caller()
+    if process and sys._getframe(1).f_globals.get("__name__", "").startswith(_RETRY_LIBRARIES):
+        return process.now_ms / 1000
+    return real()
 
 
 def _new_event_loop() -> asyncio.AbstractEventLoop:
-    return VirtualLoop(process) if (process := _caller()) else _real_new_loop()
+    return VirtualLoop(process) if (process := caller()) else _real_new_loop()
 
 
 @contextmanager
@@ -77,10 +63,11 @@ def patched(handler: Any = None) -> Iterator[None]:
         with _lock:
             _users += 1
             if _users == 1:
+                _undo.callback(_shared_lock.cache_clear)
                 _patch_time()
                 _patch_credentials()
-            for variables in namespaces(handler) if handler else ():
-                _swap_sleeps_and_locks(variables)
+            for variable in reachable(handler) if handler else ():
+                _swap(variable)
         yield
     finally:
         with _lock:
@@ -89,19 +76,29 @@ def patched(handler: Any = None) -> Iterator[None]:
                 _undo.close()
 
 
-def _swap_sleeps_and_locks(variables: list[Variable]) -> None:
-    # A Condition keeps hold of its lock, and must not be parted from it.
-    has_condition = any(type(value) is threading.Condition for value, _ in variables)
-    for value, put in variables:
-        if value is _real_sleep:
-            put(_sleep)
-        elif type(value) is type(_lock) and not value.locked() and not has_condition:
-            # All deliveries share one thread, so a lock held across a pause would deadlock it.
-            # A re-entrant one lets them through, as it would if they ran on different instances.
-            put(threading.RLock())
-        else:
-            continue
-        _undo.callback(put, value)
+def _swap(variable: Variable) -> None:
+    """Replace a lock or the real `time.sleep`. A mock of either is the user's, and stays."""
+    value, get, put = variable
+    plain = value.__func__ if type(value) is staticmethod else value
+    stand_in: object
+    if type(plain) is BuiltinFunctionType and plain.__self__ is time and plain.__name__ == "sleep":
+        stand_in = _like_a_builtin(_sleep, plain)
+    elif type(value) is type(_lock):
+        stand_in = _shared_lock(value)
+    else:
+        return
+    put(stand_in)
+    _undo.callback(lambda: get() is stand_in and put(value))  # unless the handler has set it since
+
+
+@cache
+def _shared_lock(real: object) -> SharedLock:
+    _undo.callback((lock := SharedLock(real)).end_run)
+    return lock
+
+
+def _like_a_builtin(function: Callable[..., Any], real: object) -> object:
+    return staticmethod(partial(function, real))  # kept in a class, it must not become a method
 
 
 def _patch_time() -> None:
@@ -110,12 +107,11 @@ def _patch_time() -> None:
     traveller.time_ns = _time_ns  # type: ignore[method-assign]
     for name in sys.modules.keys() - _sleepless:  # `time`, and each `from time import sleep`
         module = sys.modules.get(name)
-        if type(module) is ModuleType and vars(module).get("sleep") is _real_sleep:
-            _replace(module, "sleep", _sleep)
+        if type(module) is ModuleType and "sleep" in vars(module):
+            _swap(Variable.in_dict(vars(module), "sleep"))
         elif type(module) is not ModuleType or is_library(name):
             _sleepless.add(name)
-    for module in filter(None, map(sys.modules.get, _RETRY_LIBRARIES)):
-        _replace(module, "time", _AllVirtual())
+    _replace(time, "monotonic", _like_a_builtin(_monotonic, time.monotonic))
     _replace(asyncio.events, "new_event_loop", _new_event_loop)
 
 
@@ -124,7 +120,7 @@ def _patch_credentials() -> None:
 
     def default(*args: Any, **kwargs: Any) -> Any:
         """A rehearsal must neither search for credentials nor act with the user's own."""
-        if _caller():
+        if caller():
             return AnonymousCredentials(), "retrylab"  # type: ignore[no-untyped-call]
         return real_default(*args, **kwargs)
 

@@ -1,16 +1,32 @@
 """Find the variables that a handler's own code can reach, so that some can be swapped for a run."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from inspect import unwrap
-from types import FunctionType, MethodType, ModuleType
-from typing import Any
+from types import (
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
+from typing import Any, NamedTuple
 
-Variable = tuple[Any, Callable[[Any], None]]  # its value, and how to set it
 _DEEPEST = 5
 _PLAIN = {str, int, float, bool, dict, list, tuple, type(None)}  # not looked into
+
+
+class Variable(NamedTuple):
+    value: Any
+    get: Callable[[], Any]
+    put: Callable[[Any], None]
+
+    @classmethod
+    def in_dict(cls, names: dict[str, Any], name: str) -> "Variable":
+        return cls(names.get(name), partial(names.get, name), partial(names.__setitem__, name))
 
 
 @cache
@@ -23,24 +39,23 @@ def is_library(module: str) -> bool:
     return top != "__main__" and "-packages" in file  # site-packages, or Debian's dist-packages
 
 
-def namespaces(handler: Any) -> Iterator[list[Variable]]:
+def reachable(handler: Any) -> Iterator[Variable]:
     """Its module and its closure, and from there the user's other modules, classes and objects."""
     home = getattr(unwrap(handler), "__globals__", {})
-    yield (variables := _in_dict(home))
-    seen, level = {id(home)}, [handler, *(value for value, _ in variables)]
+    yield from (variables := _in_dict(home))
+    seen, level = {id(home)}, [handler, *(variable.value for variable in variables)]
     for _ in range(_DEEPEST):
         owners, level = level, []
         for owner in owners:
             if id(owner) not in seen:
                 seen.add(id(owner))
                 variables, others = _inside(owner)
-                level += others + [value for value, _ in variables]
-                if variables:
-                    yield variables
+                level += others + [variable.value for variable in variables]
+                yield from variables
 
 
 def _inside(owner: Any) -> tuple[list[Variable], list[Any]]:
-    """Its own variables, and what else it leads to."""
+    """Its own variables, and what else it leads to. None of the owner's code may run."""
     kind = type(owner)  # not isinstance, which a proxy answers by running code
     if kind is partial:
         return [], [owner.func, *owner.args, *owner.keywords.values()]
@@ -48,31 +63,49 @@ def _inside(owner: Any) -> tuple[list[Variable], list[Any]]:
         return [], [owner.__self__, owner.__func__]
     if kind is FunctionType:
         leads = [vars(owner).get("__wrapped__"), sys.modules.get(owner.__module__)]
-        return [] if is_library(str(owner.__globals__.get("__name__"))) else _closure(owner), leads
+        if is_library(str(owner.__globals__.get("__name__"))):
+            return [], leads
+        cells = owner.__closure__ or ()
+        return [v for c in cells for v in _in_slot(vars(type(c))["cell_contents"], c)], leads
     if kind is ModuleType:
         return [] if is_library(vars(owner).get("__name__", "")) else _in_dict(vars(owner)), []
-    if is_library(str((owner if issubclass(kind, type) else kind).__module__)):
+    home = str((owner if issubclass(kind, type) else kind).__module__)
+    if is_library(home) and kind is not SimpleNamespace:
         return [], []
     if issubclass(kind, type):
-        return _variables(vars(owner), partial(setattr, owner)), list(owner.__bases__)
-    return _in_dict(getattr(owner, "__dict__", {})), [kind]
+        return _in_class(owner), list(owner.__bases__)
+    return list(_in_object(owner)), [kind]
+
+
+def _matters(name: object, value: object) -> bool:
+    return type(value) not in _PLAIN and not str(name).startswith("__")
 
 
 def _in_dict(names: dict[str, Any]) -> list[Variable]:
-    return _variables(names, names.__setitem__)
+    return [Variable.in_dict(names, name) for name, v in list(names.items()) if _matters(name, v)]
 
 
-def _variables(names: Mapping[str, Any], put: Callable[[str, Any], None]) -> list[Variable]:
+def _in_class(owner: type) -> list[Variable]:
     return [
-        (value, partial(put, name))
-        for name, value in list(names.items())
-        if type(value) not in _PLAIN and not str(name).startswith("__")
+        Variable(value, partial(vars(owner).get, name), partial(type.__setattr__, owner, name))
+        for name, value in vars(owner).items()
+        if _matters(name, value)
     ]
 
 
-def _closure(function: FunctionType) -> list[Variable]:
-    variables: list[Variable] = []
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # it has no value yet
-            variables.append((cell.cell_contents, partial(setattr, cell, "cell_contents")))
-    return variables
+def _in_object(owner: object) -> Iterator[Variable]:
+    for kind in type(owner).__mro__[:-1]:
+        for name, slot in vars(kind).items():
+            is_member = type(slot) is MemberDescriptorType
+            if name == "__dict__" and (is_member or type(slot) is GetSetDescriptorType):
+                yield from _in_dict(slot.__get__(owner))
+            elif is_member and "__slots__" in vars(kind):
+                yield from _in_slot(slot, owner)
+
+
+def _in_slot(slot: Any, owner: object) -> list[Variable]:
+    def get() -> Any:
+        with suppress(AttributeError, ValueError):  # it has no value yet
+            return slot.__get__(owner)
+
+    return [Variable(get(), get, partial(slot.__set__, owner))]

@@ -13,8 +13,9 @@ def test_an_async_test_would_accept_every_error_and_is_refused():
     async def is_permanent(error):
         return False
 
-    with pytest.raises(TypeError, match="on cannot be an async def"):
-        exception_test("on", is_permanent)
+    for test in (is_permanent, type("Judge", (), {"__call__": is_permanent})()):
+        with pytest.raises(TypeError, match="on cannot be an async def"):
+            exception_test("on", test)
 
 
 @pytest.mark.parametrize("value", ["text", 5])
