@@ -23,7 +23,7 @@ _PLAYED, _DRAWN = 500, 10_000  # a longer call is counted and not played, or is 
 class Evidence:
     text: str
     run: Callable[[], Any] = field(repr=False, compare=False)  # gives a result for `rl.chart`
-    cut_short: bool = False  # that result holds only the start of the call
+    cut_short: bool = False  # that result holds only the start
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,18 @@ def event_evidence(policy: EventPolicy, handler_ms: int | None = None) -> Eviden
     def run() -> Any:
         from ..events.delivery import deliver
 
-        if policy.kind == "subscription" and poison(policy).deliveries > 20_000:  # too many to draw
-            return deliver(handler, policy.replace(retention="10min"), seed=1)
-        return deliver(handler, policy, seed=1)
+        return deliver(handler, policy.replace(retention="10min") if cut else policy, seed=1)
 
+    fate, waits = poison(policy), (wait for _, wait in failures(policy))
+    cut = policy.kind == "subscription" and fate.deliveries > 20_000  # too many to draw
     if handler_ms is not None:
         late = f"At {roughly(policy.patience_ms)} the delivery counts as failed"
-        return Evidence(f"{late}, and at {roughly(handler_ms)} the work is done all the same.", run)
-    fate, waits = poison(policy), (wait for _, wait in failures(policy))
+        done = f"at {roughly(handler_ms)} the work is done all the same"
+        return Evidence(f"{late}, and {done}.", run, cut)
     starts = list(islice(accumulate(waits, initial=0), min(fate.deliveries, _SHOWN)))
     outcome = fate.outcome.replace("_", "-")
     return Evidence(
-        f"A failing event is delivered at {_times(starts, fate.deliveries)}, then {outcome}.", run
+        f"A failing event is delivered at {_times(starts, fate.deliveries)}, then {outcome}.",
+        run,
+        cut,
     )

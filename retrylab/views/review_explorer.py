@@ -27,7 +27,7 @@ def explore_review(start: Review, front: Sequence[str] | None) -> Explorer:
         # As bytes, so that a pasted word can never be taken for a path on the server.
         if source := values["config"].encode() or (upload.value and bytes(upload.value[0].content)):
             changes["source"] = source
-        result = reviewed(**changes)
+        result = start if changes == at_first else reviewed(**changes)  # its file may have gone
         report.value = f"<pre>{html.escape(repr(result))}</pre>"
         count = max(sum(bool(group.facts) for group in result.groups), 2)
         if count != len(policy.options):
@@ -48,6 +48,7 @@ def explore_review(start: Review, front: Sequence[str] | None) -> Explorer:
             "handler_time", slowest, "0 5s 30s 2min 15min", zero="not given"
         ),
     }
+    at_first = {name: controls[name].value for name in ("client", "handler_time")}
     samples = sorted(path for path in (DATA / "samples").iterdir() if path.suffix != ".md")
     presets = {path.name: {"config": path.read_text(encoding="utf-8")} for path in samples}
     explorer = Explorer(draw, controls, front or ("config", "policy"), presets, {"policy": upload})

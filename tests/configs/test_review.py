@@ -203,3 +203,15 @@ def test_the_evidence_counts_a_long_tight_loop_exactly(total, count):
     summary = rl.chart(review).summary
     assert count in summary
     assert "max_attempts" not in summary
+
+
+def test_a_chart_that_is_cut_short_gives_the_whole_count():
+    summary = rl.chart(rl.review(rl.EventPolicy.subscription(push=False))).summary
+    assert "6,048,000 in all" in summary
+
+
+def test_the_explorer_opens_a_review_whose_file_has_gone(tmp_path):
+    (path := tmp_path / "out.yaml").write_text("name: mine\ntopic: t\n")
+    review = rl.review(path)
+    path.unlink()
+    assert "mine" in rl.explore(review).figure.summary
