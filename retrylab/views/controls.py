@@ -33,11 +33,11 @@ SERVERS: dict[str, Script] = {
     "UNAVAILABLE after 120 ms": (_UNAVAILABLE,),
     "UNAVAILABLE after 10 ms": (reply("UNAVAILABLE", "10ms"),),
     "UNAVAILABLE twice, then OK": (_UNAVAILABLE, _UNAVAILABLE, reply("OK", "120ms")),
-    "UNAVAILABLE, then NOT_FOUND": (_UNAVAILABLE, reply("NOT_FOUND", "120ms")),
-    "RESOURCE_EXHAUSTED after 120 ms": (reply("RESOURCE_EXHAUSTED", "120ms"),),
+    "UNAVAILABLE, NOT_FOUND": (_UNAVAILABLE, reply("NOT_FOUND", "120ms")),
+    "RESOURCE_EXHAUSTED": (reply("RESOURCE_EXHAUSTED", "120ms"),),
     "Hangs once, then OK": (hang(), reply("OK", "120ms")),
     "OK after 2 s": (reply("OK", "2s"),),
-    "Flaky: fails 80%, takes about 400 ms": (flaky(0.8, "400ms"),),
+    "Flaky: 80% fail, in about 400 ms": (flaky(0.8, "400ms"),),
 }
 
 
@@ -107,7 +107,7 @@ def settings_controls(
             return slider(name, start[name], [*range(11), 15, 20], lambda n: str(n or "0 (none)"))
         if name == "jitter":
             return choice(name, start[name], JITTERS)
-        return menu(name, start[name], code_sets)
+        return menu(name, start[name], code_sets).add_class("retrylab-wide")
 
     return {name: control(name) for name in only}
 

@@ -14,6 +14,8 @@ from .style import (
     ERROR,
     HEIGHT,
     MUTED,
+    PALE_MUTED,
+    PALE_TIMEOUT,
     SET_ASIDE,
     SUCCESS,
     TIMEOUT,
@@ -32,10 +34,10 @@ _FILLS = {
     "wait": WAIT,
     "error": ERROR,
     "no answer": TIMEOUT,
-    "still working": "#D55E0040",
+    "still working": PALE_TIMEOUT,
     "OK": SUCCESS,
     "discarded": SET_ASIDE,
-    "outage": "#90909040",
+    "outage": PALE_MUTED,
 }
 _KINDS = {"ok": "OK", "discarded": "discarded", "error": "error", "nack": "error"}
 Scale = Callable[[float], float]

@@ -114,4 +114,6 @@ def _grid(controls: Sequence[widgets.DOMWidget]) -> widgets.GridBox:
         control.layout.width = "auto"
         control.style.description_width = "166px"
     columns = "repeat(auto-fill, minmax(360px, 1fr))"
-    return widgets.GridBox(controls, layout={"grid_template_columns": columns})
+    return widgets.GridBox(
+        controls, layout={"grid_template_columns": columns, "grid_auto_flow": "row dense"}
+    )

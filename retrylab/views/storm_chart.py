@@ -14,7 +14,7 @@ from ..core.durations import roughly
 from ..fleet.result import Storm
 from .figure import Figure, Row
 from .kept import kept
-from .style import HEIGHT, INK, LOAD, MUTED, SUCCESS, TIMEOUT, alt, colours, finish, rows
+from .style import HEIGHT, INK, LOAD, PALE_MUTED, SUCCESS, TIMEOUT, alt, colours, finish, rows
 
 _MOST_POINTS = 150
 _LOG = " (log)"
@@ -41,7 +41,7 @@ def _panel(index: int, width: int, *marks: Any, log: bool = False) -> Any:
     frame = rows(f"frame{index}")
     left, top = alt.value(0), alt.value(0)
     return alt.layer(
-        frame.mark_rect(color=MUTED, opacity=0.25).encode(_x(), x2="outage_end:Q"),
+        frame.mark_rect(color=PALE_MUTED).encode(_x(), x2="outage_end:Q"),
         frame.mark_point(opacity=0).encode(_x("end"), _y("top", log)),
         frame.mark_text(align="left", dy=-12, fontWeight="bold", limit=width + 30).encode(
             x=left, y=top, text="heading:N"

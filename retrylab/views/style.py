@@ -28,6 +28,8 @@ WAIT = "#56B4E9"
 LOAD = "#1486CC"  # their blue, lightened to show in the dark theme
 SET_ASIDE = "#CC79A7"
 MUTED = "#909090"
+# See-through, yet strong enough for a projector in either theme.
+PALE_MUTED, PALE_TIMEOUT = f"{MUTED}60", f"{TIMEOUT}60"
 INK = "currentColor"  # the notebook theme's text colour, and black in a picture
 
 WIDTH = 800  # of the whole figure, margins included

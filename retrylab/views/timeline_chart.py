@@ -10,7 +10,20 @@ from ..core.rule import Stop
 from ..rpc.trace import Attempt, Trace
 from .figure import Figure, Row
 from .kept import kept
-from .style import ERROR, INK, SUCCESS, TIMEOUT, WAIT, alt, colours, finish, rows, time_axis
+from .style import (
+    ERROR,
+    INK,
+    PALE_MUTED,
+    PALE_TIMEOUT,
+    SUCCESS,
+    TIMEOUT,
+    WAIT,
+    alt,
+    colours,
+    finish,
+    rows,
+    time_axis,
+)
 
 _MOST_ROWS = 60
 _MOST_LABELS = 12
@@ -19,8 +32,8 @@ _FILLS = {
     "error": ERROR,
     "no answer": TIMEOUT,
     "OK": SUCCESS,
-    "unused timeout": "#90909040",
-    "cut by the total": "#D55E0030",
+    "unused timeout": PALE_MUTED,
+    "cut by the total": PALE_TIMEOUT,
 }
 Span = tuple[str, float, float, str]  # kind, start, end, tooltip
 

@@ -98,7 +98,7 @@ def test_things_to_try_turn_out_as_the_lesson_says(number, which, labels, words)
 def test_a_preset_moves_the_controls_and_lets_go_when_one_moves():
     explorer = rl.explore(rl.timeline(FIVE_SECONDS, rl.reply("OK")))
     assert explorer.preset.value == "Your own settings"
-    explorer.preset.value = "Retry within 4 s, last attempt clamped"
+    explorer.preset.value = "Retry within 4 s, clamped"
     assert (
         explorer.figure.rows == rl.chart(rl.timeline(rl.guide("total_4s").settings, rl.hang())).rows
     )
