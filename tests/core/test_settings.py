@@ -108,6 +108,13 @@ def test_a_long_loop_does_not_overflow(multiplier):
     assert backoff("1s", multiplier, "5s").delays(5000)[1024:] == [5000] * 3976
 
 
+def test_short_waits_that_do_not_increase_are_valid_jitter():
+    ranges = backoff("1s", 2, "10s").wait_ranges(4)
+    assert [high for _, high in ranges] == [1000, 2000, 4000, 8000]
+    gaps = [540, 1450, 2140, 1960]
+    assert all(low <= gap <= high for gap, (low, high) in zip(gaps, ranges, strict=True))
+
+
 def test_seven_waits_of_an_eight_attempt_policy():
     assert sum(backoff("0.25s", 2, "2s").delays(7)) == 9750
 

@@ -10,6 +10,7 @@ from functions_framework import aio
 
 import retrylab as rl
 from retrylab.idempotency.decorator import InProgress, PayloadMismatch
+from retrylab.practice import Payments
 
 EVENT = rl.Event("1", data={"a": 1, "b": 2})
 POLICY = rl.EventPolicy.subscription(min_backoff="10s", max_delivery_attempts=7)
@@ -177,6 +178,21 @@ def test_a_lease_frees_the_claim_of_a_killed_worker(store):
     policy = POLICY.replace(ack_deadline="30s", min_backoff="30s").assuming(overrun=0)
     assert list(rl.deliver(handler, policy).deliveries.start_ms) == [0, 60_000]
     assert effects == [1, 2]  # the effect is repeated: no record can prevent that
+
+
+@pytest.mark.parametrize(("key", "charges"), [(None, 2), ("withdrawal-1", 1)])
+def test_a_kill_between_effect_and_record_repeats_it_unless_the_api_has_a_key(store, key, charges):
+    bank, hangs = Payments(), iter([3600, 0])
+
+    @rl.idempotent(store, lease="30s")
+    def withdraw(event):
+        time.sleep(5)
+        bank.charge(1, 40, key=key)
+        time.sleep(next(hangs))
+
+    policy = rl.EventPolicy.subscription(ack_deadline="30s", min_backoff="30s")
+    run = rl.deliver(withdraw, policy.assuming(overrun=0))
+    assert (list(run.deliveries.start_ms), len(bank.charges)) == ([0, 60_000], charges)
 
 
 @pytest.mark.parametrize("late_worker_fails", [False, True])
