@@ -65,6 +65,6 @@ def test_text_reads_back(ms):
 
 
 def test_labels_use_a_short_unit():
-    assert [roughly(1000), roughly(3_600_000)] == ["1 s", "1 h"]
+    assert list(map(roughly, [1000, 1234, 120_000, 3_600_000])) == ["1 s", "1.23 s", "2 min", "1 h"]
     labels = [roughly(ms) for ms in (0, 200, 1500, 90_000, 600_000, 86_400_000, 604_800_000)]
     assert labels == ["0 ms", "200 ms", "1.5 s", "90 s", "10 min", "24 h", "7 d"]

@@ -115,6 +115,15 @@ def test_short_waits_that_do_not_increase_are_valid_jitter():
     assert all(low <= gap <= high for gap, (low, high) in zip(gaps, ranges, strict=True))
 
 
+def test_grpc_jitter_reaches_exactly_a_fifth_either_way():
+    assert backoff("100ms", 2, "1s", jitter="grpc").wait_ranges(1) == [(80, 120)]
+
+
+def test_settings_cannot_be_changed_in_place():
+    with pytest.raises(AttributeError):
+        FIVE_SECONDS.max_attempts = 3
+
+
 def test_seven_waits_of_an_eight_attempt_policy():
     assert sum(backoff("0.25s", 2, "2s").delays(7)) == 9750
 

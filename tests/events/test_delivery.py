@@ -264,3 +264,33 @@ def test_a_flood_of_distinct_errors_is_not_all_kept():
 def test_bad_arguments(arguments, error, cause):
     with pytest.raises(error, match=cause):
         rl.deliver(**{"handler": succeeds, "policy": RETRYING} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("handler", "fault", "logged"),
+    [
+        (succeeds, {"crash_rate": 1}, ("crash", 500, "")),
+        (lambda event: sys.exit(3), {}, ("crash", 500, "SystemExit: 3")),
+        (succeeds, {"cannot_start": (0, "1s")}, ("not_started", 500, "")),
+        (
+            succeeds,
+            {"outage": (0, "1s")},
+            ("error", 500, "ConnectionError: the dependency is down"),
+        ),
+    ],
+)
+def test_what_each_fault_leaves_in_the_log(handler, fault, logged):
+    first = rl.deliver(handler, RETRYING, **fault).deliveries.fillna("").iloc[0]
+    assert (first.result, first.logged_status, first.error) == logged
+
+
+@pytest.mark.parametrize(("seconds", "completions"), [(70, 1), (70.001, 0)])
+def test_a_late_handler_may_finish_just_as_its_overrun_ends(seconds, completions):
+    run = rl.deliver(lambda event: time.sleep(seconds), P.gen2().assuming(overrun="10s"))
+    assert run.outcomes.completions[0] == completions
+
+
+def test_a_rate_is_at_most_one():
+    for rate in ("crash_rate", "lost_ack_rate"):
+        with pytest.raises(ValueError, match=f"{rate} is 1.5"):
+            rl.deliver(succeeds, RETRYING, **{rate: 1.5})

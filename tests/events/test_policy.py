@@ -71,6 +71,7 @@ def any_policy(draw):
 def test_what_a_poison_event_costs(policy, invocations, outcome):
     run = rl.deliver(fails, policy)
     assert (run.invocations, list(run.outcomes.outcome)) == (invocations, [outcome])
+    assert (poison(policy).deliveries, poison(policy).outcome) == (invocations, outcome)
 
 
 @given(any_policy())
@@ -108,6 +109,14 @@ def test_push_backoff_is_shared_and_eases_with_successes():
     policy = P.subscription(max_delivery_attempts=5)
     run = rl.deliver(first_twelve_and_last_fail_once, policy, 40)
     assert [run.history(i)[1].start_ms for i in (0, 1, 11, 39)] == [100, 200, 60_000, 100]
+
+
+def test_each_success_halves_the_push_backoff():
+    def all_but_the_fifth_fail_once(event):
+        assert event.delivery_attempt > 1 or event.id == "5"
+
+    run = rl.deliver(all_but_the_fifth_fail_once, P.subscription(max_delivery_attempts=5), 6)
+    assert [run.history(i)[1].start_ms for i in (3, 5)] == [800, 800]
 
 
 def test_jitter_is_seeded_and_stays_in_range():
