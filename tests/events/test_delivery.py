@@ -284,10 +284,17 @@ def test_what_each_fault_leaves_in_the_log(handler, fault, logged):
     assert (first.result, first.logged_status, first.error) == logged
 
 
-@pytest.mark.parametrize(("seconds", "completions"), [(70, 1), (70.001, 0)])
+@pytest.mark.parametrize(("seconds", "completions"), [(5, 1), (5.001, 0)])
 def test_a_late_handler_may_finish_just_as_its_overrun_ends(seconds, completions):
-    run = rl.deliver(lambda event: time.sleep(seconds), P.gen2().assuming(overrun="10s"))
+    policy = P.gen2(timeout="60s").assuming(overrun="10s")
+    run = rl.deliver(lambda event: [time.sleep(65), time.sleep(seconds)], policy)
     assert run.outcomes.completions[0] == completions
+
+
+def test_one_crash_does_not_make_the_next_delivery_likelier_to_crash():
+    effect = rl.effect(lambda: None)
+    run = rl.deliver(lambda event: effect(), RETRYING, 4000, crash_rate=0.1, seed=1)
+    assert (run.deliveries.result == "crash").mean() == pytest.approx(0.1, abs=0.015)
 
 
 def test_a_rate_is_at_most_one():
