@@ -1,18 +1,39 @@
 """Whole commands, from start to exit, and the small functions in process. They have no peer."""
 
 import os
+import shutil
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 import retrylab as rl
 from benchmarks._timing import race
-from retrylab.resources import DATA
+from retrylab.resources import DATA, NOTEBOOKS
 
 
 def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=False)
+    result = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
+    assert not result.stderr, result.stderr  # a review with findings exits with 1 or 2
+
+
+def course_commands() -> None:
+    command, config = partial(python, "-m", "retrylab"), DATA / "samples" / "service_config.json"
+    with TemporaryDirectory() as folder:
+        lesson = shutil.copy(NOTEBOOKS / "03_timeouts.ipynb", folder)
+        checks = Path(folder, "checks.ipynb")
+        runs = {
+            "init": lambda: command("init", mkdtemp(dir=folder)),
+            "doctor": partial(command, "doctor"),
+            "export": partial(command, "export", folder, "--force"),
+            "record lesson 03": partial(command, "record", lesson),
+            "review --notebook": partial(
+                command, "review", config, "--notebook", checks, "--force"
+            ),
+        }
+        for label, seconds in zip(runs, race(*runs.values(), rounds=3), strict=True):
+            print(f"{label}: {seconds:.2f} s")
 
 
 def main() -> None:
@@ -34,3 +55,4 @@ def main() -> None:
         runs[f"review {len(files)} service configs"] = partial(review, *files)
     for label, seconds in zip(runs, race(*runs.values(), rounds=3), strict=True):
         print(f"{label}: {seconds * 1e3:,.2f} ms")
+    course_commands()

@@ -67,7 +67,7 @@ def main() -> None:
         theirs = mean(row[0] for row in api_core(settings, rate, latency_ms, 20_000))
         ours = rl.sample(settings, server, n=200_000).mean_attempts.value
         assert abs(ours / theirs - 1) < 0.03, "the two are not doing the same work"
-        for n in (1000, 50_000):
+        for n in (1000, 10_000, 100_000):
             fast, slow = race(
                 partial(rl.sample, settings, server, n=n),
                 partial(api_core, settings, rate, latency_ms, n),
