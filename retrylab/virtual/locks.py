@@ -16,7 +16,8 @@ class SharedLock:
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         process = caller()
-        joins = process and self._holders and process not in self._holders
+        # A try by a holder must fail: that is how a Condition learns that it has the lock.
+        joins = process and self._holders and (blocking or process not in self._holders)
         if not joins and not self._real.acquire(blocking, timeout):
             return False
         if process:

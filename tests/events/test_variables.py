@@ -174,8 +174,9 @@ def test_a_run_leaves_locks_open_and_keeps_the_handlers_own_assignments():
     real = gate.own
 
     def handler(event):
-        gate.own.acquire()
-        gate.own = None
+        assert gate.own.acquire(timeout=1), "the first event's lock blocks the second"
+        if event.id == "2":
+            gate.own = None
 
-    assert took(handler) == [0]
+    assert took(handler, events=2) == [0, 0]
     assert (gate.own, real.locked()) == (None, False)
