@@ -60,11 +60,11 @@ def verify(
         if hook is not None and not callable(hook):
             raise TypeError(f"{name} must be a function with no arguments, not {hook!r}.")
     subject = _subject(handler, signature, event, to_ms("window", window, low=60_000))
+    search = _Search(subject, rule, setup, afterwards)
     most_faults = whole_number("faults", faults, 1, 5)
     budget = whole_number("max_schedules", max_schedules, 1, 10**8)
     line = progress(unit=" schedules")
     with line, patched(handler), outside_asyncio(), quietly(), stray_steps() as strays:
-        search = _Search(subject, rule, setup, afterwards)
         return search.run(most_faults, budget, strays, line.update)
 
 

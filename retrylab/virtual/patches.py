@@ -78,7 +78,8 @@ def patched(handler: Any = None) -> Iterator[None]:
 
 def _swap(variable: Variable) -> None:
     """Replace a lock or the real `time.sleep`. A mock of either is the user's, and stays."""
-    value, get, put = variable
+    get, put = variable
+    value = get()
     plain = value.__func__ if type(value) is staticmethod else value
     stand_in: object
     if type(plain) is BuiltinFunctionType and plain.__self__ is time and plain.__name__ == "sleep":

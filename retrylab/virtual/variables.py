@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 from inspect import unwrap
 from types import (
+    CellType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -20,13 +21,12 @@ _PLAIN = {str, int, float, bool, dict, list, tuple, type(None)}  # not looked in
 
 
 class Variable(NamedTuple):
-    value: Any
     get: Callable[[], Any]
     put: Callable[[Any], None]
 
     @classmethod
     def in_dict(cls, names: dict[str, Any], name: str) -> "Variable":
-        return cls(names.get(name), partial(names.get, name), partial(names.__setitem__, name))
+        return cls(partial(names.get, name), partial(names.__setitem__, name))
 
 
 @cache
@@ -43,14 +43,14 @@ def reachable(handler: Any) -> Iterator[Variable]:
     """Its module and its closure, and from there the user's other modules, classes and objects."""
     home = getattr(unwrap(handler), "__globals__", {})
     yield from (variables := _in_dict(home))
-    seen, level = {id(home)}, [handler, *(variable.value for variable in variables)]
+    seen, level = {id(home)}, [handler, *(variable.get() for variable in variables)]
     for _ in range(_DEEPEST):
         owners, level = level, []
         for owner in owners:
             if id(owner) not in seen:
                 seen.add(id(owner))
                 variables, others = _inside(owner)
-                level += others + [variable.value for variable in variables]
+                level += others + [variable.get() for variable in variables]
                 yield from variables
 
 
@@ -66,7 +66,7 @@ def _inside(owner: Any) -> tuple[list[Variable], list[Any]]:
         if is_library(str(owner.__globals__.get("__name__"))):
             return [], leads
         cells = owner.__closure__ or ()
-        return [v for c in cells for v in _in_slot(vars(type(c))["cell_contents"], c)], leads
+        return [_in_slot(vars(CellType)["cell_contents"], cell) for cell in cells], leads
     if kind is ModuleType:
         return [] if is_library(vars(owner).get("__name__", "")) else _in_dict(vars(owner)), []
     home = str((owner if issubclass(kind, type) else kind).__module__)
@@ -87,7 +87,7 @@ def _in_dict(names: dict[str, Any]) -> list[Variable]:
 
 def _in_class(owner: type) -> list[Variable]:
     return [
-        Variable(value, partial(vars(owner).get, name), partial(type.__setattr__, owner, name))
+        Variable(partial(vars(owner).get, name), partial(type.__setattr__, owner, name))
         for name, value in vars(owner).items()
         if _matters(name, value)
     ]
@@ -100,12 +100,12 @@ def _in_object(owner: object) -> Iterator[Variable]:
             if name == "__dict__" and (is_member or type(slot) is GetSetDescriptorType):
                 yield from _in_dict(slot.__get__(owner))
             elif is_member and "__slots__" in vars(kind):
-                yield from _in_slot(slot, owner)
+                yield _in_slot(slot, owner)
 
 
-def _in_slot(slot: Any, owner: object) -> list[Variable]:
+def _in_slot(slot: Any, owner: object) -> Variable:
     def get() -> Any:
         with suppress(AttributeError, ValueError):  # it has no value yet
             return slot.__get__(owner)
 
-    return [Variable(get(), get, partial(slot.__set__, owner))]
+    return Variable(get, partial(slot.__set__, owner))
