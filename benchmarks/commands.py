@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -16,6 +17,11 @@ from retrylab.resources import DATA, NOTEBOOKS
 def python(*arguments: object) -> None:
     result = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
     assert not result.stderr, result.stderr  # a review with findings exits with 1 or 2
+
+
+def report(runs: dict[str, Callable[[], object]]) -> None:
+    for label, seconds in zip(runs, race(*runs.values(), rounds=3), strict=True):
+        print(f"{label}: {seconds * 1e3:,.2f} ms")
 
 
 def course_commands() -> None:
@@ -32,8 +38,7 @@ def course_commands() -> None:
                 command, "review", config, "--notebook", checks, "--force"
             ),
         }
-        for label, seconds in zip(runs, race(*runs.values(), rounds=3), strict=True):
-            print(f"{label}: {seconds:.2f} s")
+        report(runs)
 
 
 def main() -> None:
@@ -53,6 +58,5 @@ def main() -> None:
     if google := os.environ.get("RETRYLAB_GOOGLE_CONFIGS"):
         files = list(Path(google, "service").iterdir())
         runs[f"review {len(files)} service configs"] = partial(review, *files)
-    for label, seconds in zip(runs, race(*runs.values(), rounds=3), strict=True):
-        print(f"{label}: {seconds * 1e3:,.2f} ms")
+    report(runs)
     course_commands()

@@ -1,11 +1,10 @@
 """Every slider that a lesson shows, and explorers of ten times the lessons' size. No peer."""
 
 import time
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks._paint import describe, paint_times
-from tests.browser import Tab, chromium, serve, write_notebook
+from tests.browser import Tab, chromium, serve
 from tests.support import LESSONS
 
 SETUP = """
@@ -52,7 +51,7 @@ def main() -> None:
             report(tab, [lesson.stem] * len(tab.explorers))
             tab.close()
         cells = [SETUP, *(f"rl.explore({arguments})" for arguments in TEN_TIMES.values())]
-        tab = Tab(browser).open(lab, write_notebook(Path(folder, "large.ipynb"), cells))
+        tab = Tab(browser).open_new(lab, "large.ipynb", cells)
         tab.run_all()
         report(tab, list(TEN_TIMES))
         drag(tab)

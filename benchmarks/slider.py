@@ -4,7 +4,6 @@ The peer draws a plainer chart of the same trace, and gets its scripts from loop
 """
 
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -12,7 +11,7 @@ from threading import Thread
 import vl_convert
 
 from benchmarks._paint import describe, paint_times
-from tests.browser import Tab, chromium, serve, write_notebook
+from tests.browser import Tab, chromium, serve
 
 OURS = """
 import retrylab as rl
@@ -60,7 +59,7 @@ def main() -> None:
             sources = [
                 text.format(server=server, port=scripts.server_port) for text in (OURS, PEER)
             ]
-            tab = Tab(browser).open(lab, write_notebook(Path(folder, f"{number}.ipynb"), sources))
+            tab = Tab(browser).open_new(lab, f"{number}.ipynb", sources)
             tab.run_all()
             areas = [tab.page.locator(name) for name in (".retrylab-explorer", ".widget-interact")]
             ours, peer = [], []

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect, sync_playwright
+
+from tests.lessons import write_notebook
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 BROWSER = next(filter(None, map(shutil.which, BROWSERS)), None)
@@ -56,12 +56,6 @@ def serve(folder, *options):
             process.wait(60)
 
 
-def write_notebook(path, sources):
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=kernel), path)
-    return path.name
-
-
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
@@ -90,6 +84,11 @@ class Tab:
         self.page.goto(f"{server['url']}{path}token={server['token']}")
         self.wait_for_kernel()
         return self
+
+    def open_new(self, server, name, sources):
+        kernel = {"name": "python3", "display_name": "Python 3"}
+        write_notebook(Path(server["root_dir"], name), sources, kernelspec=kernel)
+        return self.open(server, name)
 
     def wait_for_kernel(self):
         self.page.wait_for_function(

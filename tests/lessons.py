@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
 
 from tests.support import LESSONS
 
@@ -19,6 +20,11 @@ def lesson(number):
 
 def code_cells(path):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+
+
+def write_notebook(path, sources, **metadata):
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources)), metadata=metadata), path)
+    return path
 
 
 def run_cell(source, names):

@@ -3,10 +3,10 @@ import json
 import nbformat
 import pytest
 from jupyterlab.labapp import LabApp
-from nbformat.v4 import new_code_cell, new_notebook
 
 from retrylab.cli import main
 from retrylab.resources import DATA
+from tests.lessons import write_notebook
 from tests.support import LESSONS
 
 
@@ -103,9 +103,7 @@ def test_doctor_names_each_fault_and_its_fix(tmp_path, monkeypatch, capsys):
 
 
 def notebook_with(folder, *sources):
-    path = folder / "mine.ipynb"
-    nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
-    return path
+    return write_notebook(folder / "mine.ipynb", sources)
 
 
 def test_record_keeps_a_picture_in_place_of_a_widget(tmp_path):
